@@ -10,6 +10,7 @@ import (
 
 	"github.com/memkeep/memkeep/archiver"
 	"github.com/memkeep/memkeep/schema"
+	"github.com/memkeep/memkeep/workspace/internal/access"
 	"github.com/memkeep/memkeep/workspace/internal/redact"
 	"github.com/memkeep/memkeep/workspace/internal/store"
 )
@@ -59,7 +60,7 @@ func (w *Workspace) Add(ctx context.Context, draft Draft) (Added, error) {
 			}
 		}
 		if len(tx.Changes()) > before {
-			tx.Touch(w.opts.Persona)
+			tx.Touch(w.access.Persona)
 		}
 		return nil
 	})
@@ -74,14 +75,14 @@ func (w *Workspace) learningOf(d Draft) (schema.Learning, error) {
 	if err := d.check(); err != nil {
 		return schema.Learning{}, err
 	}
-	l := schema.NewLearning(d.Pattern, d.Resolution).With(schema.FieldTimestamp, schema.Time(w.opts.Now()))
+	l := schema.NewLearning(d.Pattern, d.Resolution).With(schema.FieldTimestamp, schema.Time(w.access.Now()))
 	set := func(field schema.Field, text string) {
 		if text = strings.TrimSpace(text); text != "" {
 			l = l.With(field, schema.String(text))
 		}
 	}
-	if w.opts.Persona != schema.Operator {
-		set(schema.FieldDiscoveredBy, w.opts.Persona)
+	if w.access.Persona != schema.Operator {
+		set(schema.FieldDiscoveredBy, w.access.Persona)
 	}
 	set(schema.FieldCategory, d.Category)
 	set(schema.FieldKind, strings.ToLower(d.Kind))
@@ -96,21 +97,21 @@ func (w *Workspace) learningOf(d Draft) (schema.Learning, error) {
 	if len(l.Value()) > schema.MaxLearningSize {
 		return l, tooLarge()
 	}
-	if kinds := secretsIn(l.Value()); kinds != "" {
-		w.warn("redacted a secret (%s): record where a secret lives, never its value", kinds)
+	if kinds := access.SecretsIn(l.Value()); kinds != "" {
+		w.access.Warnf("redacted a secret (%s): record where a secret lives, never its value", kinds)
 		l = schema.LearningOf(redact.Value(l.Value()))
 	}
 	if kind := l.Kind(); kind != "" && d.Priority == "" && !slices.Contains(Kinds(), kind) {
-		w.warn("the kind %.40q sets no lifetime; these do: %s", kind, strings.Join(Kinds(), ", "))
+		w.access.Warnf("the kind %.40q sets no lifetime; these do: %s", kind, strings.Join(Kinds(), ", "))
 	}
 	if !d.Due.IsZero() && l.Kind() != "deadline" {
-		w.warn("a due date ends only a learning of the kind deadline; this one keeps it as a note")
+		w.access.Warnf("a due date ends only a learning of the kind deadline; this one keeps it as a note")
 	}
 	return l, nil
 }
 
 func tooLarge() error {
-	return fail(ErrBadRequest, "keep the lines that identify the error; `memkeep analyze-logs` finds them in a log",
+	return access.Fail(ErrBadRequest, "keep the lines that identify the error; `memkeep analyze-logs` finds them in a log",
 		"add a learning: it is over the limit of %d KiB", schema.MaxLearningSize>>10)
 }
 
@@ -119,20 +120,20 @@ func (d Draft) check() error {
 		return tooLarge()
 	}
 	if strings.TrimSpace(d.Pattern) == "" && strings.TrimSpace(d.Resolution) == "" {
-		return fail(ErrBadRequest, "give the problem as the pattern, and what solved it as the resolution", "add a learning: it is empty")
+		return access.Fail(ErrBadRequest, "give the problem as the pattern, and what solved it as the resolution", "add a learning: it is empty")
 	}
 	if !utf8.ValidString(d.Pattern) || !utf8.ValidString(d.Resolution) {
-		return fail(ErrBadRequest, "convert it first, for example with iconv", "add a learning: the text is not UTF-8")
+		return access.Fail(ErrBadRequest, "convert it first, for example with iconv", "add a learning: the text is not UTF-8")
 	}
 	if _, err := schema.ParsePriority(string(d.Priority)); d.Priority != "" && err != nil {
-		return fail(ErrBadRequest, "", "add a learning: %w", err)
+		return access.Fail(ErrBadRequest, "", "add a learning: %w", err)
 	}
 	return checkTier(d.Tier)
 }
 
 func checkTier(tier schema.Tier) error {
 	if !slices.Contains([]schema.Tier{"", schema.L1, schema.L2, schema.L3}, tier) {
-		return fail(ErrBadRequest, "", "%.20q is not a tier: use L1, L2 or L3", tier)
+		return access.Fail(ErrBadRequest, "", "%.20q is not a tier: use L1, L2 or L3", tier)
 	}
 	return nil
 }
@@ -147,12 +148,12 @@ type Trimmed struct {
 // Archive makes one pass: it merges what agents have saved, and moves what overflows to the archive. With nothing to do
 // it writes nothing.
 func (w *Workspace) Archive(ctx context.Context) (Trimmed, error) {
-	env, err := w.env(anyone)
+	env, err := w.access.Env(access.Anyone)
 	if err != nil {
 		return Trimmed{}, err
 	}
-	result, err := w.commit(ctx, env, nil)
-	trimmed := Trimmed{Changes: printableChanges(result.Changes)}
+	result, err := w.access.Commit(ctx, env, nil)
+	trimmed := Trimmed{Changes: access.PrintableChanges(result.Changes)}
 	for _, c := range trimmed.Changes {
 		if c.From == schema.L1 && c.To > schema.L1 {
 			trimmed.Archived++
@@ -167,11 +168,11 @@ type Repair = store.Repair
 // Repair mends memory.json and the archive. It keeps the broken bytes in quarantine, salvages the whole learnings, and
 // takes the rest from the last good state and the history. It returns nothing if both files are sound.
 func (w *Workspace) Repair(ctx context.Context) ([]Repair, error) {
-	env, err := w.env(anyone)
+	env, err := w.access.Env(access.Anyone)
 	if err != nil {
 		return nil, err
 	}
 	env.Repair = true
-	result, err := w.commit(ctx, env, nil)
+	result, err := w.access.Commit(ctx, env, nil)
 	return append([]Repair{}, result.Repairs...), err
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/memkeep/memkeep/schema"
+	"github.com/memkeep/memkeep/workspace/internal/access"
 	"github.com/memkeep/memkeep/workspace/internal/markdown"
 	"github.com/memkeep/memkeep/workspace/internal/store"
 )
@@ -23,12 +24,12 @@ const (
 // refreshColdView brings the Markdown view of L3 up to date, at no cost if it is. With create it also makes the first
 // one. The caller holds the lock.
 func (w *Workspace) refreshColdView(create bool) error {
-	stamp := firstLine(w.store.Path(coldViewName, markdown.IndexName))
+	stamp := firstLine(w.access.Store.Path(coldViewName, markdown.IndexName))
 	if !create && !markdown.IsGenerated(stamp) {
 		return nil
 	}
 	var pages map[string]string
-	err := w.view(anyone, func(tx *store.Tx) error {
+	err := w.access.View(access.Anyone, func(tx *store.Tx) error {
 		pages = nil
 		summary := tx.Archive.Summary()
 		view := markdown.NewView(summary.Cold)
@@ -37,7 +38,7 @@ func (w *Workspace) refreshColdView(create bool) error {
 		}
 		for l, tier := range tx.All() {
 			if tier == schema.L3 && !l.Hidden() {
-				view.Add(redacted(l))
+				view.Add(access.Redacted(l))
 			}
 		}
 		pages = view.Pages()
@@ -54,7 +55,7 @@ func (w *Workspace) refreshColdView(create bool) error {
 
 // writePages writes the index last, since its stamp vouches for the others.
 func (w *Workspace) writePages(pages map[string]string) error {
-	dir := w.store.Path(coldViewName)
+	dir := w.access.Store.Path(coldViewName)
 	old, _ := fs.Glob(os.DirFS(dir), "*/*.md")
 	for _, name := range old {
 		if path := filepath.Join(dir, name); pages[name] == "" && markdown.IsGenerated(firstLine(path)) {
@@ -82,14 +83,14 @@ func (w *Workspace) writePage(path, text string) error {
 	case err != nil, string(old) == text:
 		return err
 	case !markdown.IsGenerated(string(old)):
-		kept := strings.TrimSuffix(path, ".md") + w.opts.Now().UTC().Format(".20060102-150405.md")
-		w.warn("%s was not written by memkeep, and is kept as %s", path, filepath.Base(kept))
+		kept := strings.TrimSuffix(path, ".md") + w.access.Now().UTC().Format(".20060102-150405.md")
+		w.access.Warnf("%s was not written by memkeep, and is kept as %s", path, filepath.Base(kept))
 		err = os.Rename(path, kept)
 	}
 	if err != nil {
 		return err
 	}
-	return w.store.ReplaceDerived(path, text)
+	return w.access.Store.ReplaceDerived(path, text)
 }
 
 func firstLine(path string) string {
@@ -107,18 +108,18 @@ func (w *Workspace) logDecay(changes []Change) error {
 	if len(changes) == 0 {
 		return nil
 	}
-	path := w.store.Path(decayLogName)
+	path := w.access.Store.Path(decayLogName)
 	old, err := os.ReadFile(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	entry := markdown.DecayEntry(w.opts.Now(), changes)
+	entry := markdown.DecayEntry(w.access.Now(), changes)
 	if len(old) == 0 || len(old) > decayLogSize && strings.HasPrefix(string(old), markdown.DecayHeader) {
 		_, newer, found := strings.Cut(string(old[len(old)/2:]), "\n## ")
 		if found {
 			entry = "\n## " + newer + entry
 		}
-		return w.store.ReplaceDerived(path, markdown.DecayHeader+entry)
+		return w.access.Store.ReplaceDerived(path, markdown.DecayHeader+entry)
 	}
 	return appendFile(path, entry)
 }

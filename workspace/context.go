@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/memkeep/memkeep/schema"
+	"github.com/memkeep/memkeep/workspace/internal/access"
 	"github.com/memkeep/memkeep/workspace/internal/markdown"
 	"github.com/memkeep/memkeep/workspace/internal/redact"
 	"github.com/memkeep/memkeep/workspace/internal/store"
@@ -19,14 +20,14 @@ const DefaultBudget = 2000
 // does not count as a use.
 func (w *Workspace) Context(budget int) (string, error) {
 	if budget < 0 {
-		return "", fail(ErrBadRequest, "a budget of 0 lifts the limit", "build the context: the budget cannot be negative")
+		return "", access.Fail(ErrBadRequest, "a budget of 0 lifts the limit", "build the context: the budget cannot be negative")
 	}
 	recent, more, err := w.contextEvidence(budget)
 	if err != nil {
 		return "", err
 	}
 	var text string
-	err = w.view(anyone, func(tx *store.Tx) error {
+	err = w.access.View(access.Anyone, func(tx *store.Tx) error {
 		c := w.contextOf(tx)
 		c.Evidence, c.MoreEvidence = recent, more
 		text = c.Render(min(budget, math.MaxInt32/7) * 7 / 2)
@@ -40,7 +41,7 @@ func (w *Workspace) contextOf(tx *store.Tx) markdown.Context {
 	c := markdown.Context{Memory: tx.Memory(), Rank: tx.ByWorth, Archived: counts.L1 + counts.L2 + counts.L3}
 	c.Memory.Fields = redact.Value(c.Memory.Fields)
 	for l, tier := range (ListOptions{Tier: schema.L2}).walk(tx) {
-		if l.Hidden() || !tx.Config.Tiers[tier].IncludeInContext || tier != schema.L1 && !tx.Config.Allows(w.opts.Persona, schema.MaySearch) {
+		if l.Hidden() || !tx.Config.Tiers[tier].IncludeInContext || tier != schema.L1 && !tx.Config.Allows(w.access.Persona, schema.MaySearch) {
 			continue
 		}
 		section := &c.Working
@@ -49,7 +50,7 @@ func (w *Workspace) contextOf(tx *store.Tx) markdown.Context {
 		} else if tier == schema.L1 {
 			section = &c.Recent
 		}
-		*section = append(*section, redacted(l))
+		*section = append(*section, access.Redacted(l))
 		c.Archived--
 	}
 	return c
@@ -69,9 +70,9 @@ func (w *Workspace) contextEvidence(budget int) (recent []markdown.Evidence, mor
 	if budget > 0 {
 		most = budget/fewestTokens + 1
 	}
-	rows, err := s.Rows(w.opts.Now(), "", most)
+	rows, err := s.Rows(w.access.Now(), "", most)
 	if err != nil {
-		w.warn("%v; the context holds no evidence", err)
+		w.access.Warnf("%v; the context holds no evidence", err)
 	}
 	for _, row := range slices.Backward(rows) {
 		recent = append(recent, markdown.Evidence{At: row.CreatedAt, Source: row.SourceType, Text: row.Text})

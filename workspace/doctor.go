@@ -43,8 +43,8 @@ type examination struct {
 // whatever is broken.
 func (w *Workspace) Doctor(ctx context.Context) []Finding {
 	quiet := *w
-	quiet.opts.Warn = nil // what would be a warning becomes a finding
-	e := &examination{Workspace: &quiet, env: store.Env{Config: schema.DefaultConfig(), Now: w.opts.Now, Persona: w.opts.Persona}}
+	quiet.access = w.access.Quiet() // what would be a warning becomes a finding
+	e := &examination{Workspace: &quiet, env: store.Env{Config: schema.DefaultConfig(), Now: w.access.Now, Persona: w.access.Persona}}
 	// A check reports what is wrong, and returns what to say if nothing is, or "" to say nothing.
 	for _, c := range []struct {
 		name string
@@ -75,10 +75,10 @@ func (e *examination) report(severity Severity, fix, format string, args ...any)
 
 // look runs fn on the state, and reports whether it could. If not, checkFiles says why.
 func (e *examination) look(fn func(*store.Tx)) bool {
-	return e.store.View(e.env, func(tx *store.Tx) error { fn(tx); return nil }) == nil
+	return e.access.Store.View(e.env, func(tx *store.Tx) error { fn(tx); return nil }) == nil
 }
 
 // shellPath returns one of the workspace's own paths as a fix names it, from the project's root.
 func (e *examination) shellPath(path string) string {
-	return strings.TrimPrefix(filepath.ToSlash(strings.TrimPrefix(path, e.root)), "/")
+	return strings.TrimPrefix(filepath.ToSlash(strings.TrimPrefix(path, e.access.Root)), "/")
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/memkeep/memkeep/schema"
 	"github.com/memkeep/memkeep/search"
+	"github.com/memkeep/memkeep/workspace/internal/access"
 	"github.com/memkeep/memkeep/workspace/internal/evidence"
 	"github.com/memkeep/memkeep/workspace/internal/store"
 )
@@ -16,7 +17,7 @@ import (
 // This file holds the doctor's checks of what the workspace stores.
 
 func (e *examination) checkConfig(context.Context) string {
-	if _, err := evidence.ParseTTL(e.opts.Getenv(evidence.TTLVariable)); err != nil {
+	if _, err := evidence.ParseTTL(e.access.Getenv(evidence.TTLVariable)); err != nil {
 		e.report(SeverityProblem, "unset "+evidence.TTLVariable, "%v", err)
 	}
 	path := e.shellPath(e.ConfigPath())
@@ -35,7 +36,7 @@ func (e *examination) checkConfig(context.Context) string {
 func (e *examination) checkFiles(context.Context) string {
 	var counts Counts
 	before := len(e.findings)
-	err := e.store.View(e.env, func(tx *store.Tx) error {
+	err := e.access.Store.View(e.env, func(tx *store.Tx) error {
 		e.findings, counts = e.findings[:before], tx.Counts() // a view may run twice
 		for _, warning := range tx.Warnings {
 			e.reportUnreadable(warning)
@@ -59,15 +60,15 @@ func (e *examination) checkFiles(context.Context) string {
 	if err != nil {
 		e.reportUnreadable(err)
 	}
-	if kept := e.store.Quarantined(); len(kept) > 0 {
-		e.report(SeverityWarning, "once you have looked: rm -r "+e.shellPath(e.store.Local("quarantine")),
+	if kept := e.access.Store.Quarantined(); len(kept) > 0 {
+		e.report(SeverityWarning, "once you have looked: rm -r "+e.shellPath(e.access.Store.Local("quarantine")),
 			"repairs have kept the bytes of broken files, the last in %s", e.shellPath(kept[len(kept)-1]))
 	}
 	return fmt.Sprintf("valid, with %d in L1, %d in L2 and %d in L3", counts.L1, counts.L2, counts.L3)
 }
 
 func (e *examination) reportUnreadable(err error) {
-	fix := Hint(explain(err))
+	fix := Hint(access.Explain(err))
 	if invalid, ok := errors.AsType[*store.InvalidError](err); ok || errors.Is(err, store.ErrMissing) {
 		if fix = "memkeep repair"; ok && invalid.Manual {
 			fix = "correct it by hand, or salvage its whole learnings: memkeep repair"
@@ -82,16 +83,16 @@ func (e *examination) checkSecrets(context.Context) string {
 	before, more := len(e.findings), 0
 	seen := e.look(func(tx *store.Tx) {
 		e.findings, more = e.findings[:before], 0
-		if kinds := secretsIn(tx.Memory().Fields); kinds != "" {
+		if kinds := access.SecretsIn(tx.Memory().Fields); kinds != "" {
 			e.report(SeverityProblem, "rotate it, then overwrite it: memkeep state set PATH VALUE", "the state in %s holds a secret (%s); `memkeep state get` masks it", store.MemoryName, kinds)
 		}
 		for l := range tx.All() {
-			switch kinds := secretsIn(l.Value()); {
+			switch kinds := access.SecretsIn(l.Value()); {
 			case kinds == "":
 			case len(e.findings)-before >= most:
 				more++
 			default:
-				e.report(SeverityProblem, "rotate it, then: memkeep purge "+inCommand(l.ID())+" --yes", "%.100s holds a secret (%s)", l.ID(), kinds)
+				e.report(SeverityProblem, "rotate it, then: memkeep purge "+access.InCommand(l.ID())+" --yes", "%.100s holds a secret (%s)", l.ID(), kinds)
 			}
 		}
 	})
@@ -152,7 +153,7 @@ func (e *examination) probeIndex(ctx context.Context, tx *store.Tx) error {
 }
 
 func (e *examination) checkModel(ctx context.Context) string {
-	status := CheckModel(ctx, e.opts.Getenv)
+	status := CheckModel(ctx, e.access.Getenv)
 	files, _ := os.ReadDir(status.Path)
 	switch {
 	case status.Ready:

@@ -11,9 +11,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/memkeep/memkeep/internal/disk"
 	"github.com/memkeep/memkeep/schema"
 	"github.com/memkeep/memkeep/watcher"
-	"github.com/memkeep/memkeep/workspace/internal/disk"
 	"github.com/memkeep/memkeep/workspace/internal/store"
 )
 
@@ -26,7 +26,7 @@ func (e *examination) checkWatcher(ctx context.Context) string {
 	watched, limit := e.Watched(), e.env.Config.Tiers[schema.L1].MaxItems
 	fromGit := false
 	e.look(func(tx *store.Tx) { fromGit = tx.FromGit })
-	if saved, err := e.store.Capture(); err == nil {
+	if saved, err := e.access.Store.Capture(); err == nil {
 		m, _ := schema.ParseMemory(saved.Text) // checkFiles reports a broken one
 		switch held := len(m.Learnings); {
 		case limit <= 0 || held <= limit:
@@ -47,10 +47,10 @@ func (e *examination) checkWatcher(ctx context.Context) string {
 
 // probeDir makes a scratch folder on the workspace's file system.
 func (e *examination) probeDir() (string, error) {
-	if err := e.store.EnsureLocal(); err != nil {
+	if err := e.access.Store.EnsureLocal(); err != nil {
 		return "", err
 	}
-	return os.MkdirTemp(e.store.Local(), "probe-")
+	return os.MkdirTemp(e.access.Store.Local(), "probe-")
 }
 
 // probeEvents saves a file and waits for its event.
@@ -84,10 +84,10 @@ func (e *examination) probeEvents(ctx context.Context) error {
 }
 
 func (e *examination) checkDisk(ctx context.Context) string {
-	if _, err := os.Stat(e.store.Path()); err != nil {
+	if _, err := os.Stat(e.access.Store.Path()); err != nil {
 		return "" // checkFiles reports it
 	}
-	state := e.shellPath(e.store.Path())
+	state := e.shellPath(e.access.Store.Path())
 	dir, err := e.probeDir()
 	if err == nil {
 		defer os.RemoveAll(dir)
@@ -96,7 +96,7 @@ func (e *examination) checkDisk(ctx context.Context) string {
 	if err == nil {
 		ctx, stop := context.WithTimeout(ctx, patience)
 		defer stop()
-		if err = e.store.Locked(ctx, func() error { return nil }); err != nil && ctx.Err() != nil {
+		if err = e.access.Store.Locked(ctx, func() error { return nil }); err != nil && ctx.Err() != nil {
 			e.report(SeverityProblem, "end or resume the program that this lists: lsof "+state+"/"+store.MemoryName+".lock",
 				"the lock file has been held for %v, and nothing can be written meanwhile", patience)
 			return ""
@@ -119,10 +119,10 @@ func (e *examination) checkDisk(ctx context.Context) string {
 
 // checkGit finds private files that were committed before they were ignored, or by force.
 func (e *examination) checkGit(ctx context.Context) string {
-	for _, name := range []string{e.store.Path("evidence"), e.store.Local(), e.store.Path(store.MemoryName + ".lock")} {
+	for _, name := range []string{e.access.Store.Path("evidence"), e.access.Store.Local(), e.access.Store.Path(store.MemoryName + ".lock")} {
 		path := e.shellPath(name)
 		git := exec.CommandContext(ctx, "git", "-c", "core.fsmonitor=false", "ls-files", "--", path)
-		git.Dir = e.root
+		git.Dir = e.access.Root
 		tracked, err := git.Output()
 		if err != nil {
 			return "" // no git, or no repository

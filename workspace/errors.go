@@ -1,74 +1,16 @@
 package workspace
 
-import (
-	"errors"
-	"fmt"
-
-	"github.com/memkeep/memkeep/archiver"
-	"github.com/memkeep/memkeep/workspace/internal/disk"
-	"github.com/memkeep/memkeep/workspace/internal/store"
-)
+import "github.com/memkeep/memkeep/workspace/internal/access"
 
 // The kinds of error that a caller may want to tell apart, with [errors.Is].
 var (
-	ErrBadRequest  = errors.New("bad request")             // an argument is wrong or over a limit
-	ErrNoWorkspace = errors.New("no workspace")            // no .antigravity/ was found
-	ErrNotFound    = errors.New("not found")               // no learning or revision has the id
-	ErrLocked      = errors.New("locked")                  // another holds the infra lock, the lock file or the watch
-	ErrDenied      = errors.New("persona denied")          // the persona lacks a permission
-	ErrInvalidFile = errors.New("state file is not valid") // memory.json, the archive or the config cannot be read
+	ErrBadRequest  = access.ErrBadRequest  // an argument is wrong or over a limit
+	ErrNoWorkspace = access.ErrNoWorkspace // no .antigravity/ was found
+	ErrNotFound    = access.ErrNotFound    // no learning or revision has the id
+	ErrLocked      = access.ErrLocked      // another holds a lock, the lock file or the watch
+	ErrDenied      = access.ErrDenied      // the persona lacks a permission
+	ErrInvalidFile = access.ErrInvalidFile // memory.json, the archive or the config cannot be read
 )
 
 // Hint returns what the user can do about an error, or "".
-func Hint(err error) string {
-	if f, ok := errors.AsType[*failure](err); ok {
-		return f.hint
-	}
-	return ""
-}
-
-// A failure gives an error its kind, which may be nil, and a hint.
-type failure struct {
-	error
-	kind error
-	hint string
-}
-
-func (f *failure) Is(kind error) bool { return kind == f.kind }
-
-func (f *failure) Unwrap() error { return f.error }
-
-func fail(kind error, hint, format string, args ...any) error {
-	return &failure{fmt.Errorf(format, args...), kind, hint}
-}
-
-// explain gives the errors of the layers below their kind and hint.
-func explain(err error) error {
-	if _, done := errors.AsType[*failure](err); done || err == nil {
-		return err
-	}
-	if invalid, ok := errors.AsType[*store.InvalidError](err); ok {
-		hint := "nothing was changed; correct the file, or run `memkeep repair`, which keeps the broken bytes and every whole learning"
-		return &failure{invalid, ErrInvalidFile, hint}
-	}
-	if _, ok := errors.AsType[*archiver.UnknownIDError](err); ok {
-		return &failure{err, ErrNotFound, "`memkeep search-memory WORDS` and `memkeep list` show ids"}
-	}
-	outcome := "nothing was changed; "
-	if _, ok := errors.AsType[*store.UnfinishedError](err); ok {
-		outcome = "the change is recorded, and the next command that writes will finish it; "
-	}
-	switch {
-	case errors.Is(err, store.ErrLockHeld):
-		return &failure{err, ErrLocked, outcome + "end or resume the program that has the file open (`lsof` shows it), and do not delete the file"}
-	case errors.Is(err, store.ErrNewerFormat):
-		return &failure{err, nil, "upgrade memkeep"}
-	case disk.IsFull(err):
-		return &failure{err, nil, outcome + "free some disk space and try again"}
-	case disk.IsReadOnly(err):
-		return &failure{err, nil, outcome + "give this user access to .antigravity/state and the files in it"}
-	case outcome != "nothing was changed; ":
-		return &failure{err, nil, outcome + "`memkeep archive` does so now"}
-	}
-	return err
-}
+func Hint(err error) string { return access.Hint(err) }

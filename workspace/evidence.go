@@ -11,6 +11,7 @@ import (
 
 	"github.com/memkeep/memkeep/archiver"
 	"github.com/memkeep/memkeep/schema"
+	"github.com/memkeep/memkeep/workspace/internal/access"
 	"github.com/memkeep/memkeep/workspace/internal/evidence"
 )
 
@@ -51,24 +52,24 @@ type Recorded struct {
 // AddEvidence appends evidence, which is on disk when it returns and never changes, and prunes the window.
 func (w *Workspace) AddEvidence(ctx context.Context, e Evidence) (Recorded, error) {
 	entry := evidence.Entry{Source: strings.ToLower(strings.TrimSpace(e.Source)), User: e.User, Mood: e.Mood, Tags: e.Tags, Text: e.Text}
-	if w.opts.Persona != schema.Operator {
-		entry.User = cmp.Or(e.User, w.opts.Persona)
+	if w.access.Persona != schema.Operator {
+		entry.User = cmp.Or(e.User, w.access.Persona)
 	}
 	s, err := w.evidence(schema.MayLearn)
 	if err != nil {
 		return Recorded{}, err
 	}
 	if err := entry.Validate(); err != nil {
-		return Recorded{}, fail(ErrBadRequest, "", "add evidence: %w", err)
+		return Recorded{}, access.Fail(ErrBadRequest, "", "add evidence: %w", err)
 	}
-	row, err := s.Add(ctx, entry, w.opts.Now())
+	row, err := s.Add(ctx, entry, w.access.Now())
 	if err != nil {
 		return Recorded{}, explainEvidence("add evidence", err)
 	}
 	// The evidence is stored, and an error now would invite a retry that doubles it.
 	ids, err := w.reference(ctx, e.Text)
 	if err != nil {
-		w.warn("the evidence is stored, but no learning that it names is marked as used: %v", err)
+		w.access.Warnf("the evidence is stored, but no learning that it names is marked as used: %v", err)
 		ids = nil
 	}
 	return Recorded{row.ID, row.EntryID, append([]string{}, ids...)}, nil
@@ -83,13 +84,13 @@ type EvidenceOptions struct {
 // ListEvidence returns the window, oldest first: the evidence of the last 14 days, or of as many as STM_TTL_DAYS says.
 func (w *Workspace) ListEvidence(opts EvidenceOptions) ([]EvidenceRow, error) {
 	if opts.Limit < 0 {
-		return nil, fail(ErrBadRequest, "a limit of 0 lists all", "list evidence: the limit cannot be negative")
+		return nil, access.Fail(ErrBadRequest, "a limit of 0 lists all", "list evidence: the limit cannot be negative")
 	}
 	s, err := w.evidence(schema.MaySearch)
 	if err != nil {
 		return nil, err
 	}
-	found, err := s.Rows(w.opts.Now(), opts.User, opts.Limit)
+	found, err := s.Rows(w.access.Now(), opts.User, opts.Limit)
 	rows := make([]EvidenceRow, len(found))
 	for i, row := range found {
 		rows[i] = EvidenceRow(row)
@@ -105,9 +106,9 @@ func (w *Workspace) ShowEvidence(id string) (EvidenceRow, error) {
 	case err != nil:
 		return EvidenceRow{}, err
 	case len(rows) == 0 || id == "":
-		return EvidenceRow{}, fail(ErrNotFound, "`memkeep evidence list` shows ids", "the window holds no evidence with the id %.60q", id)
+		return EvidenceRow{}, access.Fail(ErrNotFound, "`memkeep evidence list` shows ids", "the window holds no evidence with the id %.60q", id)
 	case len(rows) > 1:
-		return EvidenceRow{}, fail(ErrBadRequest, "give more of the id", "%d rows have an id that starts with %q", len(rows), id)
+		return EvidenceRow{}, access.Fail(ErrBadRequest, "give more of the id", "%d rows have an id that starts with %q", len(rows), id)
 	}
 	return rows[0], nil
 }
@@ -127,7 +128,7 @@ func (w *Workspace) PruneEvidence(ctx context.Context) (int, error) {
 func (w *Workspace) RebuildEvidence(ctx context.Context) (int, error) {
 	return w.editWindow(ctx, "rebuild", func(s *evidence.Store, ctx context.Context, now time.Time) (int, error) {
 		if places, _ := s.Unreadable(); len(places) > 0 { // Rebuild reports a file that cannot be read
-			w.warn("passing over lines that are not whole entries: %d, the first at %s", len(places), places[0])
+			w.access.Warnf("passing over lines that are not whole entries: %d, the first at %s", len(places), places[0])
 		}
 		return s.Rebuild(ctx, now)
 	})
@@ -138,7 +139,7 @@ func (w *Workspace) editWindow(ctx context.Context, verb string, edit func(*evid
 	if err != nil {
 		return 0, err
 	}
-	n, err := edit(s, ctx, w.opts.Now())
+	n, err := edit(s, ctx, w.access.Now())
 	if err != nil {
 		return n, explainEvidence(verb+" the window", err)
 	}
@@ -147,26 +148,26 @@ func (w *Workspace) editWindow(ctx context.Context, verb string, edit func(*evid
 
 // evidence checks the persona and returns the evidence, with the window that the environment asks for.
 func (w *Workspace) evidence(need schema.Permission) (*evidence.Store, error) {
-	if _, err := w.env(need); err != nil {
+	if _, err := w.access.Env(need); err != nil {
 		return nil, err
 	}
-	ttl, err := evidence.ParseTTL(w.opts.Getenv(evidence.TTLVariable))
+	ttl, err := evidence.ParseTTL(w.access.Getenv(evidence.TTLVariable))
 	if err != nil {
-		return nil, fail(ErrBadRequest, "unset it for a window of 14 days", "%w", err)
+		return nil, access.Fail(ErrBadRequest, "unset it for a window of 14 days", "%w", err)
 	}
 	return w.evidenceWith(ttl), nil
 }
 
 func (w *Workspace) evidenceWith(ttl time.Duration) *evidence.Store {
-	_ = w.store.EnsureLocal() // so that the folder is as private as memory.json; readers do without it
-	return evidence.New(w.store.Path(), ttl)
+	_ = w.access.Store.EnsureLocal() // so that the folder is as private as memory.json; readers do without it
+	return evidence.New(w.access.Store.Path(), ttl)
 }
 
 // recentEvidence returns the texts that protect learnings from decay. They do not depend on the window or its TTL.
 func (w *Workspace) recentEvidence() []string {
-	entries, err := w.evidenceWith(evidence.DefaultTTL).Recent(w.opts.Now(), archiver.EvidenceWindow)
+	entries, err := w.evidenceWith(evidence.DefaultTTL).Recent(w.access.Now(), archiver.EvidenceWindow)
 	if err != nil {
-		w.warn("%v; recent evidence protects no learning this time", err)
+		w.access.Warnf("%v; recent evidence protects no learning this time", err)
 	}
 	texts := make([]string, len(entries))
 	for i, e := range entries {
@@ -180,7 +181,7 @@ func explainEvidence(doing string, err error) error {
 	case err == nil:
 		return nil
 	case errors.Is(err, evidence.ErrLockHeld):
-		return fail(ErrLocked, "end or resume the program that has the file open (`lsof` shows it)", "%s: %w", doing, err)
+		return access.Fail(ErrLocked, "end or resume the program that has the file open (`lsof` shows it)", "%s: %w", doing, err)
 	}
-	return explain(fmt.Errorf("%s: %w", doing, err))
+	return access.Explain(fmt.Errorf("%s: %w", doing, err))
 }

@@ -12,9 +12,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/memkeep/memkeep/internal/disk"
 	"github.com/memkeep/memkeep/schema"
+	"github.com/memkeep/memkeep/workspace/internal/access"
 	"github.com/memkeep/memkeep/workspace/internal/convert"
-	"github.com/memkeep/memkeep/workspace/internal/disk"
 	"github.com/memkeep/memkeep/workspace/internal/store"
 )
 
@@ -67,7 +68,7 @@ func (w *Workspace) ExportTo(out io.Writer, opts ExportOptions) (Exported, error
 		format = convert.Markdown
 	}
 	if !slices.Contains([]string{convert.JSONLines, convert.Markdown, convert.SaveState}, format) {
-		return Exported{}, fail(ErrBadRequest, "", "export: %.40q is not a format: use jsonl, markdown or savestate", opts.Format)
+		return Exported{}, access.Fail(ErrBadRequest, "", "export: %.40q is not a format: use jsonl, markdown or savestate", opts.Format)
 	}
 	values, err := w.exportable(opts)
 	if err != nil {
@@ -87,7 +88,7 @@ func (w *Workspace) ExportTo(out io.Writer, opts ExportOptions) (Exported, error
 	case convert.Markdown:
 		convert.WriteMarkdown(buffered, learnings)
 	case convert.SaveState:
-		convert.WriteSaveState(buffered, learnings, w.opts.Now())
+		convert.WriteSaveState(buffered, learnings, w.access.Now())
 	}
 	return Exported{format, len(values), []string{}}, buffered.Flush()
 }
@@ -97,11 +98,11 @@ func (w *Workspace) exportable(opts ExportOptions) (values []schema.Value, err e
 	if err := checkTier(opts.Tier); err != nil {
 		return nil, err
 	}
-	err = w.view(schema.MaySearch, func(tx *store.Tx) error {
+	err = w.access.View(schema.MaySearch, func(tx *store.Tx) error {
 		values = nil
 		for l, tier := range tx.All() {
 			if (opts.Tier == "" || opts.Tier == tier) && (opts.Hidden || !l.Hidden()) {
-				values = append(values, present(tx, l, tier).Value())
+				values = append(values, access.Present(tx, l, tier).Value())
 			}
 		}
 		return nil
@@ -126,7 +127,7 @@ func (w *Workspace) exportFiles(path, format string, content io.Reader) ([]expor
 	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Size() > 0 {
 		start, _, err := disk.Read(path, schema.MaxLearningSize*2)
 		if err != nil || !convert.IsExport(start) {
-			return nil, fail(nil, "name another file, or delete this one first", "export to %s: it exists and is not an earlier export", path)
+			return nil, access.Fail(nil, "name another file, or delete this one first", "export to %s: it exists and is not an earlier export", path)
 		}
 	}
 	return []exportFile{{path, content}}, nil

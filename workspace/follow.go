@@ -3,8 +3,8 @@ package workspace
 import (
 	"context"
 
+	"github.com/memkeep/memkeep/internal/disk"
 	"github.com/memkeep/memkeep/watcher"
-	"github.com/memkeep/memkeep/workspace/internal/disk"
 	"github.com/memkeep/memkeep/workspace/internal/store"
 )
 
@@ -12,7 +12,7 @@ import (
 // saved, a watch starts or stops, or the infra lock runs out. Unlike [Workspace.Watch] it changes nothing, and any number
 // may run. The calls come from the caller's goroutine; what happens during one is reported by a single further call.
 func (w *Workspace) Follow(ctx context.Context, changed func()) {
-	files := [...]string{w.MemoryPath(), w.store.Path(store.ArchiveName), w.ConfigPath()}
+	files := [...]string{w.MemoryPath(), w.access.Store.Path(store.ArchiveName), w.ConfigPath()}
 	type glance struct {
 		files                  [len(files)]disk.Stamp
 		begun, watched, locked bool

@@ -22,7 +22,7 @@ type DayCount struct {
 // none. The first call reads the whole archive; later calls on the same Workspace read only the parts that changed.
 func (w *Workspace) Growth() ([]DayCount, error) {
 	var days []DayCount
-	err := w.view(schema.MaySearch, func(tx *store.Tx) error {
+	err := w.access.View(schema.MaySearch, func(tx *store.Tx) error {
 		zone, total := tx.Now.Location(), w.tallies.count(tx)
 		for _, e := range tx.Edits() {
 			if e.Stray == 0 && !e.Was.IsZero() && !e.Was.Hidden() {

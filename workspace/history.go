@@ -12,6 +12,7 @@ import (
 	"github.com/memkeep/memkeep/archiver"
 	"github.com/memkeep/memkeep/schema"
 	"github.com/memkeep/memkeep/search"
+	"github.com/memkeep/memkeep/workspace/internal/access"
 	"github.com/memkeep/memkeep/workspace/internal/markdown"
 	"github.com/memkeep/memkeep/workspace/internal/redact"
 	"github.com/memkeep/memkeep/workspace/internal/store"
@@ -24,8 +25,8 @@ type Event = store.Event
 // many; 0 keeps all. The history is local to this machine, and bounded.
 func (w *Workspace) History(id string, limit int) ([]Event, error) {
 	events := []Event{}
-	err := w.view(schema.MaySearch, func(tx *store.Tx) error {
-		found, err := w.store.History(resolve(tx, id))
+	err := w.access.View(schema.MaySearch, func(tx *store.Tx) error {
+		found, err := w.access.Store.History(resolve(tx, id))
 		if _, _, exists := tx.Find(resolve(tx, id)); err == nil && id != "" && !exists && len(found) == 0 {
 			return &archiver.UnknownIDError{ID: id}
 		}
@@ -36,7 +37,7 @@ func (w *Workspace) History(id string, limit int) ([]Event, error) {
 		events = events[max(0, len(events)-limit):]
 	}
 	for i, e := range events {
-		events[i].Reason, events[i].Learning, events[i].Before = redact.Secrets(e.Reason), redacted(e.Learning), redacted(e.Before)
+		events[i].Reason, events[i].Learning, events[i].Before = redact.Secrets(e.Reason), access.Redacted(e.Learning), access.Redacted(e.Before)
 	}
 	return events, err
 }
@@ -45,7 +46,7 @@ func (w *Workspace) History(id string, limit int) ([]Event, error) {
 func (w *Workspace) Forget(ctx context.Context, id string) ([]Change, error) {
 	changes, err := w.change(ctx, id, func(tx *store.Tx, id string) error { return tx.Forget(id) })
 	if err == nil && len(changes) > 0 { // the view may still show it, even if it has left L3 since
-		err = explain(w.store.Locked(ctx, func() error { return w.refreshColdView(false) }))
+		err = access.Explain(w.access.Store.Locked(ctx, func() error { return w.refreshColdView(false) }))
 	}
 	return changes, err
 }
@@ -65,7 +66,7 @@ func (w *Workspace) Restore(ctx context.Context, what string) ([]Change, error) 
 
 func (w *Workspace) restorable(tx *store.Tx, id string) ([]schema.Learning, error) {
 	if id == "" {
-		return nil, fail(ErrBadRequest, "`memkeep history` shows both", "restore: give an id or a revision")
+		return nil, access.Fail(ErrBadRequest, "`memkeep history` shows both", "restore: give an id or a revision")
 	}
 	now, _, exists := tx.Find(id)
 	if exists && now.Hidden() {
@@ -74,7 +75,7 @@ func (w *Workspace) restorable(tx *store.Tx, id string) ([]schema.Learning, erro
 	if tx.WasPurged(id) {
 		return nil, w.unknownID(tx, id)
 	}
-	events, err := w.store.History(id)
+	events, err := w.access.Store.History(id)
 	if err != nil {
 		return nil, err
 	}
@@ -88,13 +89,13 @@ func (w *Workspace) restorable(tx *store.Tx, id string) ([]schema.Learning, erro
 			return nil, nil
 		}
 	}
-	if base, ok := w.store.Base(id); ok {
+	if base, ok := w.access.Store.Base(id); ok {
 		return base.Learnings, nil
 	}
 	if exists || len(events) > 0 || id == tx.Memory().Revision {
 		return nil, nil
 	}
-	return nil, fail(ErrNotFound, "`memkeep history` shows ids and revisions; a revision is kept for a day at least",
+	return nil, access.Fail(ErrNotFound, "`memkeep history` shows ids and revisions; a revision is kept for a day at least",
 		"restore %.60q: no learning or revision by that name is in the history", id)
 }
 
@@ -128,7 +129,7 @@ func (w *Workspace) eraseDerived() error {
 	)
 }
 
-func (w *Workspace) indexDir() string { return w.store.Local("index") }
+func (w *Workspace) indexDir() string { return w.access.Store.Local("index") }
 
 func quotes(text string, l schema.Learning) bool {
 	const shortest = 8 // anything shorter turns up by chance
@@ -139,10 +140,10 @@ func quotes(text string, l schema.Learning) bool {
 }
 
 func (w *Workspace) warnOfQuotes(l schema.Learning) {
-	paths, _ := filepath.Glob(w.store.Path("evidence", "*.jsonl"))
-	for _, path := range append(paths, filepath.Join(w.root, NotesName)) {
+	paths, _ := filepath.Glob(w.access.Store.Path("evidence", "*.jsonl"))
+	for _, path := range append(paths, filepath.Join(w.access.Root, NotesName)) {
 		if text, err := os.ReadFile(path); err == nil && quotes(string(text), l) {
-			w.warn("%s quotes the purged text, and memkeep never edits that file", path)
+			w.access.Warnf("%s quotes the purged text, and memkeep never edits that file", path)
 		}
 	}
 }

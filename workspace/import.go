@@ -7,6 +7,7 @@ import (
 	"io/fs"
 
 	"github.com/memkeep/memkeep/schema"
+	"github.com/memkeep/memkeep/workspace/internal/access"
 	"github.com/memkeep/memkeep/workspace/internal/convert"
 	"github.com/memkeep/memkeep/workspace/internal/store"
 )
@@ -51,7 +52,7 @@ type Skipped struct {
 // It can be repeated: it doubles nothing, and brings back nothing that was forgotten or purged. A learning goes to the
 // tier that it names, or else to L3, but takes no slot in L1 from another. Secrets are redacted.
 func (w *Workspace) Import(ctx context.Context, path string, opts ImportOptions) (Imported, error) {
-	return w.importSource(ctx, path, opts, func() (convert.Source, error) { return convert.Read(path, w.store.Path()) })
+	return w.importSource(ctx, path, opts, func() (convert.Source, error) { return convert.Read(path, w.access.Store.Path()) })
 }
 
 // ImportFrom is [Workspace.Import] for the content of one file.
@@ -61,7 +62,7 @@ func (w *Workspace) ImportFrom(ctx context.Context, r io.Reader, opts ImportOpti
 }
 
 func (w *Workspace) importSource(ctx context.Context, name string, opts ImportOptions, read func() (convert.Source, error)) (Imported, error) {
-	env, err := w.env(schema.MayLearn)
+	env, err := w.access.Env(schema.MayLearn)
 	if err != nil {
 		return Imported{}, err
 	}
@@ -71,22 +72,22 @@ func (w *Workspace) importSource(ctx context.Context, name string, opts ImportOp
 		err = pathErr.Err
 	}
 	if err != nil {
-		return Imported{}, fail(nil, "nothing was imported; `memkeep import --help` lists the formats", "import %s: %w", name, err)
+		return Imported{}, access.Fail(nil, "nothing was imported; `memkeep import --help` lists the formats", "import %s: %w", name, err)
 	}
 	// Each batch is committed by itself, so that other writers get their turn. A dry run keeps nothing between two.
 	size := importBatch
 	if opts.DryRun {
 		size = len(source.Items)
 	}
-	done := newIntake(source, w.opts.Persona)
+	done := newIntake(source, w.access.Persona)
 	for first := true; first || done.next < len(source.Items); first = false {
 		var in intake
-		_, err = w.commit(ctx, env, func(tx *store.Tx) error {
+		_, err = w.access.Commit(ctx, env, func(tx *store.Tx) error {
 			in = done
 			return in.batch(ctx, tx, size, opts.Progress)
 		})
 		if err != nil && done.Imported.Imported > 0 {
-			err = fail(nil, "run the same import again to finish it", "import %s: after %d learnings: %w", name, done.Imported.Imported, err)
+			err = access.Fail(nil, "run the same import again to finish it", "import %s: after %d learnings: %w", name, done.Imported.Imported, err)
 		}
 		if err != nil {
 			return Imported{}, err

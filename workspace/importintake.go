@@ -8,6 +8,7 @@ import (
 
 	"github.com/memkeep/memkeep/archiver"
 	"github.com/memkeep/memkeep/schema"
+	"github.com/memkeep/memkeep/workspace/internal/access"
 	"github.com/memkeep/memkeep/workspace/internal/convert"
 	"github.com/memkeep/memkeep/workspace/internal/redact"
 	"github.com/memkeep/memkeep/workspace/internal/store"
@@ -62,7 +63,7 @@ func (in *intake) survey() {
 	limit := in.tx.Config.Tiers[schema.L1].MaxItems
 	for _, item := range in.items {
 		in.tx.ReserveIDs([]schema.Learning{item.Learning})
-		if limit > 0 && item.Tier() == schema.L1 && in.wantsL1(redacted(item.Learning)) {
+		if limit > 0 && item.Tier() == schema.L1 && in.wantsL1(access.Redacted(item.Learning)) {
 			in.crowded++
 		}
 	}
@@ -87,7 +88,7 @@ func (in *intake) take(item convert.Item) {
 		in.skip(item.Where, fmt.Sprintf("it is over the limit of %d KiB", schema.MaxLearningSize>>10))
 		return
 	}
-	l := redacted(item.Learning)
+	l := access.Redacted(item.Learning)
 	hadSecret := l.Value() != item.Value()
 	if hadSecret && (in.holds(item.Learning) || in.tx.Records().Purged[item.Key()] != "") {
 		l = item.Learning // a direct edit stored it with its secret, so that is how it is known
@@ -111,7 +112,7 @@ func (in *intake) take(item convert.Item) {
 func (in *intake) offer(l schema.Learning) (schema.Learning, archiver.Arrival) {
 	// memkeep's own output can differ from what it stores: secrets are redacted, and `promote` puts a note on one line.
 	if id := l.ID(); id != "" && (in.Format == convert.Notes || strings.Contains(string(l.Value()), redact.Mask)) {
-		if original, _, ok := in.tx.Find(id); ok && sameWords(redacted(original), l) {
+		if original, _, ok := in.tx.Find(id); ok && sameWords(access.Redacted(original), l) {
 			l = original
 		} else if in.tx.WasPurged(id) {
 			return schema.Learning{}, archiver.ArrivedPurged

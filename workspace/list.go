@@ -6,6 +6,7 @@ import (
 
 	"github.com/memkeep/memkeep/archiver"
 	"github.com/memkeep/memkeep/schema"
+	"github.com/memkeep/memkeep/workspace/internal/access"
 	"github.com/memkeep/memkeep/workspace/internal/catalog"
 	"github.com/memkeep/memkeep/workspace/internal/store"
 )
@@ -34,10 +35,10 @@ func (w *Workspace) List(opts ListOptions) (Listing, error) {
 		return Listing{}, err
 	}
 	if opts.Limit < 0 || opts.Offset < 0 {
-		return Listing{}, fail(ErrBadRequest, "a limit of 0 lists all", "list learnings: the limit and the offset cannot be negative")
+		return Listing{}, access.Fail(ErrBadRequest, "a limit of 0 lists all", "list learnings: the limit and the offset cannot be negative")
 	}
 	var page Listing
-	err := w.view(schema.MaySearch, func(tx *store.Tx) error {
+	err := w.access.View(schema.MaySearch, func(tx *store.Tx) error {
 		page = Listing{Learnings: []schema.Learning{}}
 		total, counted := opts.count(tx.Counts())
 		for l, tier := range opts.walk(tx) {
@@ -50,7 +51,7 @@ func (w *Workspace) List(opts ListOptions) (Listing, error) {
 				break
 			}
 			if page.Total++; !full && page.Total > opts.Offset {
-				page.Learnings = append(page.Learnings, present(tx, l, tier))
+				page.Learnings = append(page.Learnings, access.Present(tx, l, tier))
 			}
 		}
 		return nil

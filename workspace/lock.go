@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/memkeep/memkeep/schema"
+	"github.com/memkeep/memkeep/workspace/internal/access"
 	"github.com/memkeep/memkeep/workspace/internal/redact"
 	"github.com/memkeep/memkeep/workspace/internal/team/db"
 )
@@ -72,7 +73,7 @@ func (s LockState) String() string {
 // LockStatus returns the infra lock. One that has expired, or whose command has ended, is free.
 // In a team, this and the other operations on the lock ask the database, and fail if it is out of reach.
 func (w *Workspace) LockStatus(ctx context.Context) (LockState, error) {
-	l, err := w.locker(anyone)
+	l, err := w.locker(access.Anyone)
 	if err != nil {
 		return LockState{}, err
 	}
@@ -121,8 +122,8 @@ func (w *Workspace) locker(need schema.Permission) (locker, error) {
 	if w.inTeam() {
 		return w.teamLock(need)
 	}
-	if need == schema.MayLock && w.store.TeamNotes().Joined {
-		w.warn("this workspace has been part of a team, but %s is not set: the infra lock holds on this machine alone", db.URLVariable)
+	if need == schema.MayLock && w.access.Store.TeamNotes().Joined {
+		w.access.Warnf("this workspace has been part of a team, but %s is not set: the infra lock holds on this machine alone", db.URLVariable)
 	}
 	return localLock{w}, nil
 }
@@ -138,7 +139,7 @@ const (
 var errLost = errors.New("the infra lock was broken")
 
 func heldError(lock schema.InfraLock, hint string) error {
-	return fail(ErrLocked, hint, "%w %s", errHeld, lockState(lock))
+	return access.Fail(ErrLocked, hint, "%w %s", errHeld, lockState(lock))
 }
 
 // errHeld tells acquire's loop that waiting may help.
@@ -148,7 +149,7 @@ var errHeld = errors.New("the infra lock is")
 func acquire(ctx context.Context, l locker, req LockRequest, anchor func() error) (schema.InfraLock, error) {
 	const longestReason = 1024
 	if req.TTL < 0 || req.TTL > 0 && req.TTL < time.Second || req.Wait < 0 || len(req.Reason) > longestReason {
-		return schema.InfraLock{}, fail(ErrBadRequest, "", "take the infra lock: the TTL is a second or more, and the reason %d bytes or less", longestReason)
+		return schema.InfraLock{}, access.Fail(ErrBadRequest, "", "take the infra lock: the TTL is a second or more, and the reason %d bytes or less", longestReason)
 	}
 	deadline := time.Now().Add(req.Wait)
 	for pause := 10 * time.Millisecond; ; pause = min(2*pause, 200*time.Millisecond) {

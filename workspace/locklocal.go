@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/memkeep/memkeep/schema"
+	"github.com/memkeep/memkeep/workspace/internal/access"
 	"github.com/memkeep/memkeep/workspace/internal/redact"
 	"github.com/memkeep/memkeep/workspace/internal/store"
 )
@@ -18,7 +19,7 @@ type localLock struct{ *Workspace }
 func (localLock) close() {}
 
 func (w localLock) status(context.Context) (lock schema.InfraLock, err error) {
-	err = w.view(anyone, func(tx *store.Tx) error {
+	err = w.access.View(access.Anyone, func(tx *store.Tx) error {
 		lock = tx.Memory().InfraLock()
 		return nil
 	})
@@ -26,7 +27,7 @@ func (w localLock) status(context.Context) (lock schema.InfraLock, err error) {
 }
 
 func (w localLock) tryAcquire(ctx context.Context, req LockRequest, anchor func() error) (granted schema.InfraLock, err error) {
-	_, err = w.update(ctx, schema.MayLock, func(tx *store.Tx) error {
+	_, err = w.access.Update(ctx, schema.MayLock, func(tx *store.Tx) error {
 		held := tx.Memory().InfraLock()
 		if held.Locked {
 			return heldError(held, waitOrBreak)
@@ -38,12 +39,12 @@ func (w localLock) tryAcquire(ctx context.Context, req LockRequest, anchor func(
 		}
 		tx.Notes.Fence++
 		granted = schema.InfraLock{
-			Locked: true, LockedBy: w.opts.Persona, Reason: redact.Secrets(req.Reason), Fence: tx.Notes.Fence,
+			Locked: true, LockedBy: w.access.Persona, Reason: redact.Secrets(req.Reason), Fence: tx.Notes.Fence,
 			AcquiredAt: tx.Now.UTC().Truncate(time.Second), ExpiresAt: expiry(tx.Now, req.TTL),
 		}
 		tx.Notes.Lease = &store.Lease{InfraLock: granted, Running: anchor != nil, Alone: true}
-		tx.SetLock(granted, w.opts.Persona+" took the infra lock")
-		tx.Touch(w.opts.Persona)
+		tx.SetLock(granted, w.access.Persona+" took the infra lock")
+		tx.Touch(w.access.Persona)
 		return nil
 	})
 	if err != nil {
@@ -58,18 +59,18 @@ func expiry(now time.Time, ttl time.Duration) time.Time {
 }
 
 func (w localLock) release(ctx context.Context, force bool) error {
-	_, err := w.update(ctx, schema.MayLock, func(tx *store.Tx) error {
+	_, err := w.access.Update(ctx, schema.MayLock, func(tx *store.Tx) error {
 		held := tx.Memory().InfraLock()
 		switch {
 		case !held.Locked:
 		case force:
-			w.free(tx, fmt.Sprintf("%s broke the infra lock of %.60s", w.opts.Persona, cmp.Or(held.LockedBy, "an unnamed holder")))
+			w.free(tx, fmt.Sprintf("%s broke the infra lock of %.60s", w.access.Persona, cmp.Or(held.LockedBy, "an unnamed holder")))
 		case tx.Notes.Lease != nil && tx.Notes.Lease.Running:
 			return heldError(held, stillRunning)
-		case !schema.SamePersona(cmp.Or(held.LockedBy, tx.Records().LockSetBy, w.opts.Persona), w.opts.Persona):
+		case !schema.SamePersona(cmp.Or(held.LockedBy, tx.Records().LockSetBy, w.access.Persona), w.access.Persona):
 			return heldError(held, onlyItsHolder)
 		default:
-			w.free(tx, w.opts.Persona+" released the infra lock")
+			w.free(tx, w.access.Persona+" released the infra lock")
 		}
 		return nil
 	})
@@ -79,7 +80,7 @@ func (w localLock) release(ctx context.Context, force bool) error {
 func (w localLock) free(tx *store.Tx, reason string) {
 	tx.Notes.Lease = nil
 	tx.SetLock(schema.InfraLock{}, reason)
-	tx.Touch(w.opts.Persona)
+	tx.Touch(w.access.Persona)
 }
 
 func sameGrant(a, b schema.InfraLock) bool {
@@ -88,7 +89,7 @@ func sameGrant(a, b schema.InfraLock) bool {
 
 // renew extends the grant of a running command.
 func (w localLock) renew(ctx context.Context, grant schema.InfraLock, ttl time.Duration) error {
-	_, err := w.update(ctx, anyone, func(tx *store.Tx) error {
+	_, err := w.access.Update(ctx, access.Anyone, func(tx *store.Tx) error {
 		if !sameGrant(tx.Memory().InfraLock(), grant) {
 			return errLost
 		}
@@ -101,14 +102,14 @@ func (w localLock) renew(ctx context.Context, grant schema.InfraLock, ttl time.D
 }
 
 func (w localLock) giveBack(ctx context.Context, grant schema.InfraLock) {
-	_, err := w.update(ctx, anyone, func(tx *store.Tx) error {
+	_, err := w.access.Update(ctx, access.Anyone, func(tx *store.Tx) error {
 		if sameGrant(tx.Memory().InfraLock(), grant) {
-			w.free(tx, "the command of "+w.opts.Persona+" ended and released the infra lock")
+			w.free(tx, "the command of "+w.access.Persona+" ended and released the infra lock")
 		}
 		return nil
 	})
 	if err != nil {
-		w.warn("%v; the infra lock is free all the same", err)
+		w.access.Warnf("%v; the infra lock is free all the same", err)
 	}
 }
 
@@ -128,7 +129,7 @@ func (w localLock) keep(ctx context.Context, grant schema.InfraLock, ttl time.Du
 		if err := w.renew(ctx, grant, ttl); errors.Is(err, errLost) {
 			return err
 		} else if err != nil && ctx.Err() == nil {
-			w.warn("renew the infra lock: %v; it still holds while the command runs", err)
+			w.access.Warnf("renew the infra lock: %v; it still holds while the command runs", err)
 		}
 	}
 }
@@ -136,8 +137,8 @@ func (w localLock) keep(ctx context.Context, grant schema.InfraLock, ttl time.Du
 // stillHolds looks without the workspace's lock, and errs on the side of yes.
 func (w localLock) stillHolds(grant schema.InfraLock) bool {
 	holds := true
-	if env, err := w.env(anyone); err == nil {
-		_ = w.store.View(env, func(tx *store.Tx) error {
+	if env, err := w.access.Env(access.Anyone); err == nil {
+		_ = w.access.Store.View(env, func(tx *store.Tx) error {
 			holds = sameGrant(tx.Memory().InfraLock(), grant)
 			return nil
 		})

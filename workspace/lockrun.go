@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/memkeep/memkeep/schema"
+	"github.com/memkeep/memkeep/workspace/internal/access"
 	"github.com/memkeep/memkeep/workspace/internal/anchor"
 )
 
@@ -32,7 +33,7 @@ func (w *Workspace) RunLocked(ctx context.Context, req LockRequest, cmd *exec.Cm
 	defer func() { held.Release() }()
 	grant, err := acquire(ctx, l, req, func() (err error) {
 		held.Release()
-		held, err = anchor.Drop(w.store.RunLockPath())
+		held, err = anchor.Drop(w.access.Store.RunLockPath())
 		return err
 	})
 	if err != nil {
@@ -60,7 +61,7 @@ func supervise(ctx context.Context, l locker, cmd *exec.Cmd, signals <-chan os.S
 			_ = cmd.Process.Signal(signal) // it may just have ended
 		case cause := <-lost:
 			halt(cmd.Process, ended, signals, cause)
-			return fail(ErrLocked, "check what the command left half done before you run it again", "stopped the command: %w", cause)
+			return access.Fail(ErrLocked, "check what the command left half done before you run it again", "stopped the command: %w", cause)
 		case err := <-ended:
 			stop()
 			<-lost

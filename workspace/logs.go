@@ -79,7 +79,7 @@ func (w *Workspace) AnalyzeLogs(ctx context.Context, inputs []LogInput, opts Log
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	} else if err != nil {
-		w.warn("look up known fixes: %v", err)
+		w.access.Warnf("look up known fixes: %v", err)
 	}
 	return presentLogs(report, learnings), nil
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/memkeep/memkeep/schema"
 	"github.com/memkeep/memkeep/search"
 	"github.com/memkeep/memkeep/search/logs"
+	"github.com/memkeep/memkeep/workspace/internal/access"
 	"github.com/memkeep/memkeep/workspace/internal/redact"
 	"github.com/memkeep/memkeep/workspace/internal/store"
 )
@@ -57,7 +58,7 @@ func (w *Workspace) KnownFixes(ctx context.Context, output string) ([]KnownFix, 
 // After an error the report has no fixes.
 func (w *Workspace) findFixes(ctx context.Context, report *logs.Report, quick bool) (map[string]schema.Learning, error) {
 	var learnings map[string]schema.Learning
-	err := w.view(schema.MaySearch, func(tx *store.Tx) error {
+	err := w.access.View(schema.MaySearch, func(tx *store.Tx) error {
 		if err := w.searchFixes(ctx, tx, report, quick); err != nil {
 			return err
 		}
@@ -70,7 +71,7 @@ func (w *Workspace) findFixes(ctx context.Context, report *logs.Report, quick bo
 		}
 		return nil, err
 	}
-	w.store.RecordHits(w.opts.Now(), slices.Sorted(maps.Keys(learnings))...)
+	w.access.Store.RecordHits(w.access.Now(), slices.Sorted(maps.Keys(learnings))...)
 	return learnings, nil
 }
 
@@ -122,7 +123,7 @@ func presentFixes(tx *store.Tx, report *logs.Report) map[string]schema.Learning 
 		var fixes []logs.Fix
 		for _, fix := range c.Fixes {
 			if l, tier, ok := tx.Find(fix.ID); ok && !l.Hidden() {
-				l = present(tx, l, tier)
+				l = access.Present(tx, l, tier)
 				learnings[fix.ID] = l
 				fixes = append(fixes, logs.Fix{ID: fix.ID, Pattern: l.Pattern(), Resolution: l.Resolution(), Confidence: fix.Confidence})
 			}

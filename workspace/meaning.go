@@ -6,6 +6,7 @@ import (
 	"os"
 	"runtime"
 
+	"github.com/memkeep/memkeep/workspace/internal/access"
 	"github.com/memkeep/memkeep/workspace/internal/embed"
 )
 
@@ -59,7 +60,7 @@ func PullModel(ctx context.Context, opts PullOptions) (Pulled, error) {
 		if opts.Folder != "" {
 			hint = "the folder needs model.safetensors and vocab.txt of sentence-transformers/" + embed.ModelName
 		}
-		return Pulled{}, fail(nil, hint, "pull the model: %w", err)
+		return Pulled{}, access.Fail(nil, hint, "pull the model: %w", err)
 	}
 	return Pulled{embed.ModelName, settings.Dir, fetched}, nil
 }
@@ -86,7 +87,7 @@ func checkModel(ctx context.Context, settings embed.Settings, vectorsDir string)
 
 // ModelStatus is [CheckModel] with the counts of this workspace's vectors.
 func (w *Workspace) ModelStatus(ctx context.Context) (ModelStatus, error) {
-	status := checkModel(ctx, modelSettings(w.opts.Getenv), w.vectorsDir())
+	status := checkModel(ctx, modelSettings(w.access.Getenv), w.vectorsDir())
 	if !status.Ready {
 		return status, nil
 	}
@@ -114,19 +115,19 @@ func modelHint(settings embed.Settings) string {
 	return "run `memkeep model pull`"
 }
 
-func (w *Workspace) vectorsDir() string { return w.store.Local("vectors") }
+func (w *Workspace) vectorsDir() string { return w.access.Store.Local("vectors") }
 
 // allProcessors is for work that somebody waits for.
 func allProcessors() int { return runtime.GOMAXPROCS(0) }
 
 // openSpace returns an error that is [embed.ErrNoModel] if the user has none.
 func (w *Workspace) openSpace(threads int) (*embed.Space, error) {
-	return embed.Open(modelSettings(w.opts.Getenv), w.vectorsDir(), threads)
+	return embed.Open(modelSettings(w.access.Getenv), w.vectorsDir(), threads)
 }
 
 // warnOfModel tells of a model that is set up and fails. Having none is no fault.
 func (w *Workspace) warnOfModel(err error, consequence string) {
 	if err != nil && !errors.Is(err, embed.ErrNoModel) && !errors.Is(err, context.Canceled) {
-		w.warn("%v; %s", err, consequence)
+		w.access.Warnf("%v; %s", err, consequence)
 	}
 }

@@ -61,7 +61,7 @@ func workingVectors(tx *store.Tx, space *embed.Space) map[schema.Key]embed.Vecto
 
 // prepareAudit rehearses an audit with no lock, so that the real one finds its vectors cached.
 func (w *Workspace) prepareAudit(ctx context.Context) {
-	if !modelSettings(w.opts.Getenv).Available() {
+	if !modelSettings(w.access.Getenv).Available() {
 		return
 	}
 	_ = w.peek(func(tx *store.Tx) { // the audit itself meets any error again

@@ -14,7 +14,9 @@ import (
 
 	"github.com/rs/zerolog"
 
+	"github.com/memkeep/memkeep/internal/filelock"
 	"github.com/memkeep/memkeep/schema"
+	"github.com/memkeep/memkeep/workspace/internal/access"
 	"github.com/memkeep/memkeep/workspace/internal/catalog"
 	"github.com/memkeep/memkeep/workspace/internal/embed"
 	"github.com/memkeep/memkeep/workspace/internal/store"
@@ -75,8 +77,8 @@ func visibleWith(tx *store.Tx, key schema.Key) (schema.Learning, bool) {
 // peek is a view for work on the side, which leaves the warnings to the operation that it serves.
 func (w *Workspace) peek(fn func(*store.Tx)) error {
 	quiet := *w
-	quiet.opts.Warn = nil
-	return quiet.view(anyone, func(tx *store.Tx) error {
+	quiet.access = w.access.Quiet()
+	return quiet.access.View(access.Anyone, func(tx *store.Tx) error {
 		fn(tx)
 		return nil
 	})
@@ -213,11 +215,11 @@ func (w *Workspace) fillInBackground(ctx context.Context, log zerolog.Logger) (e
 	defer debug.FreeOSMemory()
 	defer space.Close()
 	// Each MCP server runs a watch. The lock only spares them the same work, and nobody waits for it.
-	lock := store.NewFlock(w.store.Local("vectors.lock"))
-	if locked, _ := lock.TryLock(); !locked {
+	lock, err := filelock.Try(w.access.Store.Local("vectors.lock"))
+	if err != nil {
 		return false, ErrLocked
 	}
-	defer lock.Close()
+	defer lock.Release()
 	err = w.fillVectors(ctx, space, func(done, total int) error {
 		if embedded = true; done == 0 && total > vectorBatch {
 			log.Info().Int("learnings", total).Msg("computing vectors in the background")

@@ -11,6 +11,7 @@ import (
 
 	"github.com/memkeep/memkeep/schema"
 	"github.com/memkeep/memkeep/search"
+	"github.com/memkeep/memkeep/workspace/internal/access"
 	"github.com/memkeep/memkeep/workspace/internal/embed"
 	"github.com/memkeep/memkeep/workspace/internal/store"
 )
@@ -48,11 +49,11 @@ type fusion struct {
 
 // fuse embeds a query. It returns nil if the search is to go by words alone.
 func (w *Workspace) fuse(ctx context.Context, q Query) (*fusion, error) {
-	settings := modelSettings(w.opts.Getenv)
+	settings := modelSettings(w.access.Getenv)
 	if q.Lexical || !q.Vector && !settings.Available() {
 		return nil, nil
 	}
-	if _, err := w.env(schema.MaySearch); err != nil {
+	if _, err := w.access.Env(schema.MaySearch); err != nil {
 		return nil, err
 	}
 	f := &fusion{w: w}
@@ -61,7 +62,7 @@ func (w *Workspace) fuse(ctx context.Context, q Query) (*fusion, error) {
 		return f, nil
 	}
 	if q.Vector {
-		return nil, fail(nil, cmp.Or(Hint(err), modelHint(settings)), "search by meaning: %w", err)
+		return nil, access.Fail(nil, cmp.Or(Hint(err), modelHint(settings)), "search by meaning: %w", err)
 	}
 	w.warnOfModel(err, "searching by words alone")
 	return nil, nil

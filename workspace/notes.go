@@ -11,6 +11,7 @@ import (
 
 	"github.com/memkeep/memkeep/archiver"
 	"github.com/memkeep/memkeep/schema"
+	"github.com/memkeep/memkeep/workspace/internal/access"
 	"github.com/memkeep/memkeep/workspace/internal/markdown"
 	"github.com/memkeep/memkeep/workspace/internal/store"
 )
@@ -29,7 +30,7 @@ func (w *Workspace) PromoteToNotes(ctx context.Context, id string) (appended boo
 		if l.Hidden() {
 			return &archiver.RuleError{Reason: id + " is forgotten: restore it first"}
 		}
-		wrote, err := appendOnce(filepath.Join(w.root, NotesName), markdown.Note(redacted(l)))
+		wrote, err := appendOnce(filepath.Join(w.access.Root, NotesName), markdown.Note(access.Redacted(l)))
 		if appended = appended || wrote; err != nil || !archiver.WantsPromotion(l) {
 			return err
 		}
@@ -46,7 +47,7 @@ func appendOnce(path, lines string) (appended bool, err error) {
 	}
 	old := string(data)
 	if strings.Contains(old, "\x00") {
-		return false, fail(nil, "save it as UTF-8", "append to %s: it is not UTF-8 text", path)
+		return false, access.Fail(nil, "save it as UTF-8", "append to %s: it is not UTF-8 text", path)
 	}
 	if old != "" && !strings.HasSuffix(old, "\n") {
 		lines = "\n" + lines

@@ -8,6 +8,7 @@ import (
 
 	"github.com/memkeep/memkeep/archiver"
 	"github.com/memkeep/memkeep/schema"
+	"github.com/memkeep/memkeep/workspace/internal/access"
 	"github.com/memkeep/memkeep/workspace/internal/store"
 )
 
@@ -24,13 +25,13 @@ type PolicyOptions struct {
 // ApplyPolicies runs the tier policies and the decay audit, logs what they did in active-context.md and refreshes the
 // Markdown view of L3. It deletes nothing.
 func (w *Workspace) ApplyPolicies(ctx context.Context, opts PolicyOptions) ([]Change, error) {
-	env, err := w.env(schema.MayLearn)
+	env, err := w.access.Env(schema.MayLearn)
 	if err != nil {
 		return nil, err
 	}
 	env.DryRun = opts.DryRun
 	w.prepareAudit(ctx)
-	result, err := w.commit(ctx, env, func(tx *store.Tx) error {
+	result, err := w.access.Commit(ctx, env, func(tx *store.Tx) error {
 		tx.Expire(opts.EndSession)
 		w.audit(ctx, tx)
 		return nil
@@ -43,7 +44,7 @@ func (w *Workspace) ApplyPolicies(ctx context.Context, opts PolicyOptions) ([]Ch
 
 // EndSession hides the P3 learnings of a session. Unlike [Workspace.ApplyPolicies] it runs no audit, so it is quick.
 func (w *Workspace) EndSession(ctx context.Context, session string) ([]Change, error) {
-	changes, err := w.update(ctx, anyone, func(tx *store.Tx) error {
+	changes, err := w.access.Update(ctx, access.Anyone, func(tx *store.Tx) error {
 		tx.Expire(session)
 		return nil
 	})
@@ -85,7 +86,7 @@ func auditDue(tx *store.Tx) bool {
 }
 
 func (w *Workspace) afterPolicies(ctx context.Context, changes []Change, audited bool) error {
-	return explain(w.store.Locked(ctx, func() error {
+	return access.Explain(w.access.Store.Locked(ctx, func() error {
 		if err := w.logDecay(changes); err != nil || !audited {
 			return err
 		}
@@ -105,14 +106,14 @@ func (w *Workspace) surroundings(ctx context.Context, tx *store.Tx, patience tim
 // urgent first.
 func (w *Workspace) Decaying(ctx context.Context, days int) ([]Shown, error) {
 	var due []Shown
-	err := w.view(schema.MaySearch, func(tx *store.Tx) error {
+	err := w.access.View(schema.MaySearch, func(tx *store.Tx) error {
 		around, done := w.surroundings(ctx, tx, readerPatience)
 		defer done()
 		due = []Shown{}
 		retention := tx.Retention(around)
 		for l, tier := range (ListOptions{Tier: schema.L2}).walk(tx) {
 			if r := retention(l); r.Score != nil && *r.Score <= days && !r.Protected {
-				due = append(due, Shown{present(tx, l, tier), r})
+				due = append(due, Shown{access.Present(tx, l, tier), r})
 			}
 		}
 		return nil

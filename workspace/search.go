@@ -9,6 +9,7 @@ import (
 
 	"github.com/memkeep/memkeep/schema"
 	"github.com/memkeep/memkeep/search"
+	"github.com/memkeep/memkeep/workspace/internal/access"
 	"github.com/memkeep/memkeep/workspace/internal/redact"
 	"github.com/memkeep/memkeep/workspace/internal/store"
 )
@@ -68,7 +69,7 @@ func (w *Workspace) Search(ctx context.Context, q Query) (Found, error) {
 	}
 	defer meaning.close()
 	var found Found
-	err = w.view(schema.MaySearch, func(tx *store.Tx) error {
+	err = w.access.View(schema.MaySearch, func(tx *store.Tx) error {
 		hits, err := w.hits(ctx, tx, q, meaning)
 		if err != nil {
 			return err
@@ -90,7 +91,7 @@ func (w *Workspace) Search(ctx context.Context, q Query) (Found, error) {
 		}
 	}
 	if !q.Unrecorded {
-		w.store.RecordHits(w.opts.Now(), confident...)
+		w.access.Store.RecordHits(w.access.Now(), confident...)
 	}
 	return found, nil
 }
@@ -98,16 +99,16 @@ func (w *Workspace) Search(ctx context.Context, q Query) (Found, error) {
 func (q Query) check() error {
 	switch {
 	case len(q.Text) > MaxQuerySize:
-		return fail(ErrBadRequest, "search for the lines that identify the error, or give a whole log to `memkeep analyze-logs`",
+		return access.Fail(ErrBadRequest, "search for the lines that identify the error, or give a whole log to `memkeep analyze-logs`",
 			"search: the query is over the limit of %d KiB", MaxQuerySize>>10)
 	case strings.TrimSpace(q.Text) == "":
-		return fail(ErrBadRequest, "give a few words or an error; `memkeep list` shows learnings without a query", "search: the query is empty")
+		return access.Fail(ErrBadRequest, "give a few words or an error; `memkeep list` shows learnings without a query", "search: the query is empty")
 	case q.Lexical && q.Vector:
-		return fail(ErrBadRequest, "give one of them, or neither to use the model if it is there", "search: --lexical and --vector exclude each other")
+		return access.Fail(ErrBadRequest, "give one of them, or neither to use the model if it is there", "search: --lexical and --vector exclude each other")
 	case q.Limit < 0:
-		return fail(ErrBadRequest, "", "search: the limit cannot be negative")
+		return access.Fail(ErrBadRequest, "", "search: the limit cannot be negative")
 	case !q.Until.IsZero() && !q.Since.Before(q.Until):
-		return fail(ErrBadRequest, "", "search: the period ends before it starts")
+		return access.Fail(ErrBadRequest, "", "search: the period ends before it starts")
 	}
 	for _, tier := range q.Tiers {
 		if err := checkTier(tier); err != nil {
@@ -169,8 +170,8 @@ func (w *Workspace) similar(ctx context.Context, id string) []Result {
 	const most = 3
 	found := []Result{}
 	quiet := *w
-	quiet.opts.Warn = nil
-	_ = quiet.view(schema.MaySearch, func(tx *store.Tx) error {
+	quiet.access = w.access.Quiet()
+	_ = quiet.access.View(schema.MaySearch, func(tx *store.Tx) error {
 		l, tier, _ := tx.Find(id)
 		ix, err := w.openIndex(ctx, tx, search.Options{Quick: true})
 		if err != nil {

@@ -11,6 +11,7 @@ import (
 	"github.com/memkeep/memkeep/archiver"
 	"github.com/memkeep/memkeep/schema"
 	"github.com/memkeep/memkeep/search"
+	"github.com/memkeep/memkeep/workspace/internal/access"
 	"github.com/memkeep/memkeep/workspace/internal/catalog"
 	"github.com/memkeep/memkeep/workspace/internal/redact"
 	"github.com/memkeep/memkeep/workspace/internal/store"
@@ -35,7 +36,7 @@ func presentHit(tx *store.Tx, hit search.Hit) (schema.Learning, bool) {
 	if !ok || l.Hidden() {
 		return schema.Learning{}, false
 	}
-	return present(tx, l, tier), true
+	return access.Present(tx, l, tier), true
 }
 
 // document is what the index gets of a learning. It holds no secret.
@@ -140,7 +141,7 @@ func (w *Workspace) updateIndex(ctx context.Context, log zerolog.Logger) error {
 	}
 	// The watch itself reports a file that cannot be read, or a folder that is gone.
 	var failure error
-	_ = w.withLog(zerolog.Nop()).view(anyone, func(tx *store.Tx) error {
+	_ = w.withLog(zerolog.Nop()).access.View(access.Anyone, func(tx *store.Tx) error {
 		if failure = search.Update(ctx, w.indexDir(), indexSource{tx.Archive}, progress); tx.Archive.Err() != nil || errors.Is(failure, fs.ErrNotExist) {
 			failure = nil
 		}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/memkeep/memkeep/archiver"
 	"github.com/memkeep/memkeep/schema"
+	"github.com/memkeep/memkeep/workspace/internal/access"
 	"github.com/memkeep/memkeep/workspace/internal/store"
 )
 
@@ -27,7 +28,7 @@ func (s Shown) MarshalJSON() ([]byte, error) {
 // Show returns one learning, also a hidden one. It does not count as a use.
 func (w *Workspace) Show(ctx context.Context, id string) (Shown, error) {
 	var shown Shown
-	err := w.view(schema.MaySearch, func(tx *store.Tx) error {
+	err := w.access.View(schema.MaySearch, func(tx *store.Tx) error {
 		id := resolve(tx, id)
 		l, tier, ok := tx.Find(id)
 		if !ok {
@@ -35,7 +36,7 @@ func (w *Workspace) Show(ctx context.Context, id string) (Shown, error) {
 		}
 		around, done := w.surroundings(ctx, tx, readerPatience)
 		defer done()
-		shown = Shown{present(tx, l, tier), tx.Retention(around)(l)}
+		shown = Shown{access.Present(tx, l, tier), tx.Retention(around)(l)}
 		return nil
 	})
 	return shown, err
@@ -45,10 +46,10 @@ func (w *Workspace) Show(ctx context.Context, id string) (Shown, error) {
 func (w *Workspace) unknownID(tx *store.Tx, id string) error {
 	unknown := &archiver.UnknownIDError{ID: id}
 	if tx.WasPurged(id) {
-		return fail(ErrNotFound, "", "%w: it was purged", unknown)
+		return access.Fail(ErrNotFound, "", "%w: it was purged", unknown)
 	}
-	if events, _ := w.store.History(id); id != "" && len(events) > 0 {
-		return fail(ErrNotFound, "the history has it: `memkeep restore "+inCommand(id)+"` brings it back", "%w", unknown)
+	if events, _ := w.access.Store.History(id); id != "" && len(events) > 0 {
+		return access.Fail(ErrNotFound, "the history has it: `memkeep restore "+access.InCommand(id)+"` brings it back", "%w", unknown)
 	}
 	return unknown
 }

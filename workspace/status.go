@@ -5,6 +5,7 @@ import (
 
 	"github.com/memkeep/memkeep/archiver"
 	"github.com/memkeep/memkeep/schema"
+	"github.com/memkeep/memkeep/workspace/internal/access"
 	"github.com/memkeep/memkeep/workspace/internal/redact"
 	"github.com/memkeep/memkeep/workspace/internal/store"
 )
@@ -42,19 +43,19 @@ type Status struct {
 
 // Status reports on the workspace without changing it.
 func (w *Workspace) Status() (Status, error) {
-	env, err := w.env(anyone)
+	env, err := w.access.Env(access.Anyone)
 	if err != nil {
 		return Status{}, err
 	}
 	var s Status
-	err = w.store.View(env, func(tx *store.Tx) error {
+	err = w.access.Store.View(env, func(tx *store.Tx) error {
 		m := tx.Memory()
 		s = Status{
-			Root: w.root, Revision: m.Revision, Health: redact.Secrets(m.Health()), Lock: lockState(m.InfraLock()), Learnings: tx.Counts(),
+			Root: w.access.Root, Revision: m.Revision, Health: redact.Secrets(m.Health()), Lock: lockState(m.InfraLock()), Learnings: tx.Counts(),
 			Watching: w.Watched(), AuditedAt: tx.Notes.AuditedAt, AuditOverdue: auditOverdue(tx), Promotable: len(tx.Promotable()),
-			Unauthorized: unauthorized(tx), Secrets: []string{}, Problems: problems(tx), Quarantine: append([]string{}, w.store.Quarantined()...),
+			Unauthorized: unauthorized(tx), Secrets: []string{}, Problems: problems(tx), Quarantine: append([]string{}, w.access.Store.Quarantined()...),
 		}
-		if kinds := secretsIn(m.Fields); kinds != "" {
+		if kinds := access.SecretsIn(m.Fields); kinds != "" {
 			s.Secrets = append(s.Secrets, "the state holds a secret ("+kinds+"): rotate it, and take it out of "+store.MemoryName)
 		}
 		for l := range (ListOptions{Tier: schema.L2}).walk(tx) {
@@ -63,7 +64,7 @@ func (w *Workspace) Status() (Status, error) {
 		return nil
 	})
 	s.Team = w.teamStatus()
-	return s, explain(err)
+	return s, access.Explain(err)
 }
 
 func (s *Status) count(l schema.Learning) {
@@ -73,7 +74,7 @@ func (s *Status) count(l schema.Learning) {
 	if l.Get(schema.FieldCandidateSince) != "" {
 		s.Candidates++
 	}
-	if secrets := describeSecrets(l); secrets != "" {
+	if secrets := access.DescribeSecrets(l); secrets != "" {
 		s.Secrets = append(s.Secrets, secrets)
 	}
 }
@@ -81,7 +82,7 @@ func (s *Status) count(l schema.Learning) {
 func problems(tx *store.Tx) []string {
 	list := []string{}
 	for _, warning := range tx.Warnings {
-		list = append(list, redact.Secrets(describeFallback(warning)))
+		list = append(list, redact.Secrets(access.DescribeFallback(warning)))
 	}
 	if health := tx.Memory().Health(); health != "" {
 		if _, err := schema.ParseHealth(health); err != nil {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/memkeep/memkeep/schema"
+	"github.com/memkeep/memkeep/workspace/internal/access"
 	"github.com/memkeep/memkeep/workspace/internal/evidence"
 	"github.com/memkeep/memkeep/workspace/internal/store"
 	"github.com/memkeep/memkeep/workspace/internal/team"
@@ -34,11 +35,11 @@ type Synced struct {
 // Sync makes one exchange with the team database that MEMKEEP_DATABASE_URL and MEMKEEP_WORKSPACE name. If it is cut
 // short, the next one goes on from there.
 func (w *Workspace) Sync(ctx context.Context, opts SyncOptions) (Synced, error) {
-	r, err := w.replica(anyone)
+	r, err := w.replica(access.Anyone)
 	if err != nil {
 		return Synced{}, err
 	}
-	if _, err := w.commit(ctx, r.Env, nil); err != nil {
+	if _, err := w.access.Commit(ctx, r.Env, nil); err != nil {
 		return Synced{}, err
 	}
 	conn, err := connect(ctx, r)
@@ -55,42 +56,42 @@ const worksOffline = "everything but the infra lock works without it, and the ne
 
 func (w *Workspace) exchange(ctx context.Context, r *team.Replica, conn *db.Conn) (team.Result, error) {
 	if r.Env.Config.ShareEvidence && r.Evidence == nil {
-		_, err := w.evidence(anyone)
+		_, err := w.evidence(access.Anyone)
 		return team.Result{}, err
 	}
 	result, err := r.Exchange(ctx, conn)
 	if slices.ContainsFunc(result.Changes, func(c Change) bool { return c.From == schema.L3 && c.Learning.Hidden() }) {
-		err = errors.Join(err, w.store.Locked(ctx, func() error { return w.refreshColdView(false) }))
+		err = errors.Join(err, w.access.Store.Locked(ctx, func() error { return w.refreshColdView(false) }))
 	}
 	return result, explainTeam(err, worksOffline)
 }
 
-func (w *Workspace) inTeam() bool { return strings.TrimSpace(w.opts.Getenv(db.URLVariable)) != "" }
+func (w *Workspace) inTeam() bool { return strings.TrimSpace(w.access.Getenv(db.URLVariable)) != "" }
 
 // withTeam makes a pass give out ids that no other machine does, and keep the notes that an exchange needs.
 func (w *Workspace) withTeam(env store.Env) store.Env {
 	if w.inTeam() {
-		env.Team, env.SyncedAt, env.Mint = true, team.SyncedAt(w.store), team.SteadyIDs(w.root)
+		env.Team, env.SyncedAt, env.Mint = true, team.SyncedAt(w.access.Store), team.SteadyIDs(w.access.Root)
 	}
 	return env
 }
 
 // replica checks the persona and the settings. It makes no network call.
 func (w *Workspace) replica(need schema.Permission) (*team.Replica, error) {
-	env, err := w.env(need)
+	env, err := w.access.Env(need)
 	if err != nil {
 		return nil, err
 	}
 	const hint = "set " + db.URLVariable + " to postgres://USER:PASSWORD@HOST/DATABASE, and " + db.WorkspaceVariable + " to the name that your team uses"
 	if !w.inTeam() {
-		return nil, fail(ErrBadRequest, hint, "no team database is configured")
+		return nil, access.Fail(ErrBadRequest, hint, "no team database is configured")
 	}
-	target, err := db.Parse(w.opts.Getenv(db.URLVariable), w.opts.Getenv(db.WorkspaceVariable))
+	target, err := db.Parse(w.access.Getenv(db.URLVariable), w.access.Getenv(db.WorkspaceVariable))
 	if err != nil {
-		return nil, fail(ErrBadRequest, hint, "%w", err)
+		return nil, access.Fail(ErrBadRequest, hint, "%w", err)
 	}
-	r := &team.Replica{Store: w.store, Env: env, Target: target, Warn: func(message string) { w.warn("%s", message) }}
-	if ttl, err := evidence.ParseTTL(w.opts.Getenv(evidence.TTLVariable)); env.Config.ShareEvidence && err == nil {
+	r := &team.Replica{Store: w.access.Store, Env: env, Target: target, Warn: func(message string) { w.access.Warnf("%s", message) }}
+	if ttl, err := evidence.ParseTTL(w.access.Getenv(evidence.TTLVariable)); env.Config.ShareEvidence && err == nil {
 		r.Evidence, r.TTL = w.evidenceWith(ttl), ttl
 	}
 	return r, nil
@@ -120,18 +121,18 @@ func explainTeam(err error, ifAway string) error {
 	case errors.Is(err, team.ErrOtherWorkspace):
 		hint = "correct the variable; to merge all that is here into that workspace instead, first: rm -r .antigravity/state/.memkeep/team"
 	default:
-		return explain(err)
+		return access.Explain(err)
 	}
-	return &failure{err, nil, hint}
+	return access.Fail(nil, hint, "%w", err)
 }
 
 // updateToAdd is [Workspace.update] for an add. In a team, the learning gets its id from the database, or else one that
 // is final without it.
 func (w *Workspace) updateToAdd(ctx context.Context, l schema.Learning, add func(*store.Tx, schema.Learning) error) ([]Change, error) {
 	if !w.inTeam() {
-		return w.update(ctx, schema.MayLearn, func(tx *store.Tx) error { return add(tx, l) })
+		return w.access.Update(ctx, schema.MayLearn, func(tx *store.Tx) error { return add(tx, l) })
 	}
-	if _, err := w.env(schema.MayLearn); err != nil {
+	if _, err := w.access.Env(schema.MayLearn); err != nil {
 		return nil, err
 	}
 	r, err := w.replica(schema.MayLearn)
@@ -140,9 +141,9 @@ func (w *Workspace) updateToAdd(ctx context.Context, l schema.Learning, add func
 		id, err = r.ClaimID(ctx, l)
 	}
 	if err != nil {
-		w.warn("%v; the learning is kept here, and sent later", err)
+		w.access.Warnf("%v; the learning is kept here, and sent later", err)
 	}
-	return w.update(ctx, schema.MayLearn, func(tx *store.Tx) error {
+	return w.access.Update(ctx, schema.MayLearn, func(tx *store.Tx) error {
 		id := id
 		for taken := true; taken; {
 			_, _, taken = tx.Find(id)
@@ -159,7 +160,7 @@ func (w *Workspace) editTeamWindow(ctx context.Context, verb string) error {
 	if config, err := w.Config(); err != nil || !config.ShareEvidence || !w.inTeam() {
 		return err
 	}
-	r, err := w.replica(anyone)
+	r, err := w.replica(access.Anyone)
 	if err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/memkeep/memkeep/schema"
+	"github.com/memkeep/memkeep/workspace/internal/access"
 	"github.com/memkeep/memkeep/workspace/internal/redact"
 	"github.com/memkeep/memkeep/workspace/internal/store"
 	"github.com/memkeep/memkeep/workspace/internal/team"
@@ -83,7 +84,7 @@ func (l *teamLock) status(ctx context.Context) (schema.InfraLock, error) {
 
 // local returns the lock if it is held on this machine alone, and the last fence that this machine has seen.
 func (l *teamLock) local() (lock schema.InfraLock, fence int64, err error) {
-	err = l.view(anyone, func(tx *store.Tx) error {
+	err = l.access.View(access.Anyone, func(tx *store.Tx) error {
 		if lock, fence = (schema.InfraLock{}), tx.Notes.Fence; team.HeldAlone(tx) {
 			lock = tx.Memory().InfraLock()
 		}
@@ -108,7 +109,7 @@ func (l *teamLock) tryAcquire(ctx context.Context, req LockRequest, anchor func(
 		return schema.InfraLock{}, heldError(local, waitOrBreak)
 	}
 	request := db.Lock{
-		InfraLock: schema.InfraLock{LockedBy: l.opts.Persona, Reason: redact.Secrets(req.Reason), Fence: fence},
+		InfraLock: schema.InfraLock{LockedBy: l.access.Persona, Reason: redact.Secrets(req.Reason), Fence: fence},
 		Token:     rand.Text(), Running: anchor != nil, TTL: cmp.Or(req.TTL, DefaultLockTTL),
 	}
 	if lock, err = l.request(ctx, request); err != nil {
@@ -119,7 +120,7 @@ func (l *teamLock) tryAcquire(ctx context.Context, req LockRequest, anchor func(
 	}
 	l.grant = lock
 	if err = l.showGrant(ctx, anchor); err == nil && anchor != nil && time.Since(l.askedAt) > request.TTL-request.TTL/4 {
-		err = fail(nil, "give a longer --ttl", "take the infra lock: it had almost expired before the command could start")
+		err = access.Fail(nil, "give a longer --ttl", "take the infra lock: it had almost expired before the command could start")
 	}
 	if err != nil {
 		_, _ = l.free(context.WithoutCancel(ctx), lock.Token) // failing that, it expires
@@ -142,7 +143,7 @@ func (l *teamLock) request(ctx context.Context, request db.Lock) (lock db.Lock, 
 }
 
 func (l *teamLock) showGrant(ctx context.Context, anchor func() error) error {
-	_, err := l.update(ctx, anyone, func(tx *store.Tx) error {
+	_, err := l.access.Update(ctx, access.Anyone, func(tx *store.Tx) error {
 		run := ""
 		if anchor != nil {
 			if err := anchor(); err != nil {
@@ -151,16 +152,16 @@ func (l *teamLock) showGrant(ctx context.Context, anchor func() error) error {
 			run = l.grant.Token
 		}
 		team.ShowLock(tx, l.grant, run)
-		tx.Touch(l.opts.Persona)
+		tx.Touch(l.access.Persona)
 		return nil
 	})
 	return err
 }
 
 func (l *teamLock) show(ctx context.Context, lock db.Lock) error {
-	_, err := l.update(ctx, anyone, func(tx *store.Tx) error {
+	_, err := l.access.Update(ctx, access.Anyone, func(tx *store.Tx) error {
 		if team.ShowLock(tx, lock, "") && !lock.Locked {
-			tx.Touch(l.opts.Persona)
+			tx.Touch(l.access.Persona)
 		}
 		return nil
 	})
@@ -173,7 +174,7 @@ func (l *teamLock) release(ctx context.Context, force bool) error {
 	case err != nil, !lock.Locked:
 	case !force && lock.Running:
 		return heldError(shown(lock), stillRunning)
-	case !force && !schema.SamePersona(lock.LockedBy, l.opts.Persona):
+	case !force && !schema.SamePersona(lock.LockedBy, l.access.Persona):
 		return heldError(shown(lock), onlyItsHolder)
 	default:
 		lock, err = l.free(ctx, lock.Token)
@@ -196,9 +197,9 @@ func (l *teamLock) giveBack(ctx context.Context, _ schema.InfraLock) {
 		lock, err = l.free(asking, l.grant.Token)
 	}
 	if err != nil {
-		l.warn("%v; the infra lock stays held until it expires, or until this machine reaches the database", err)
+		l.access.Warnf("%v; the infra lock stays held until it expires, or until this machine reaches the database", err)
 	} else if err := l.show(ctx, lock); err != nil {
-		l.warn("%v; the infra lock is free all the same", err)
+		l.access.Warnf("%v; the infra lock is free all the same", err)
 	}
 }
 
@@ -220,7 +221,7 @@ func (l *teamLock) keep(ctx context.Context, _ schema.InfraLock, ttl time.Durati
 		case errors.Is(err, errLost):
 			return err
 		case err != nil && problem == nil && ctx.Err() == nil:
-			l.warn("renew the infra lock: %v; unless that works within %s, the command is stopped", err, left.Round(time.Second))
+			l.access.Warnf("renew the infra lock: %v; unless that works within %s, the command is stopped", err, left.Round(time.Second))
 		}
 		problem = err
 		select {

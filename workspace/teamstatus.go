@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/memkeep/memkeep/workspace/internal/access"
 	"github.com/memkeep/memkeep/workspace/internal/team/db"
 )
 
@@ -58,7 +59,7 @@ func (w *Workspace) teamStatus() *TeamStatus {
 	if !w.inTeam() {
 		return nil
 	}
-	r, err := w.replica(anyone)
+	r, err := w.replica(access.Anyone)
 	if err != nil {
 		return &TeamStatus{Problem: Printable(err.Error())}
 	}
@@ -76,12 +77,12 @@ func (w *Workspace) teamStatus() *TeamStatus {
 func (e *examination) checkTeam(ctx context.Context) string {
 	status := e.teamStatus()
 	if status == nil {
-		if e.store.TeamNotes().Joined {
+		if e.access.Store.TeamNotes().Joined {
 			return "this workspace has been part of a team, but " + db.URLVariable + " is not set here, so it works alone"
 		}
 		return ""
 	}
-	l, err := e.teamLock(anyone)
+	l, err := e.teamLock(access.Anyone)
 	if err != nil {
 		e.report(SeverityProblem, Hint(err), "%v", err)
 		return ""

@@ -9,6 +9,7 @@ import (
 
 	"github.com/rs/zerolog"
 
+	"github.com/memkeep/memkeep/workspace/internal/access"
 	"github.com/memkeep/memkeep/workspace/internal/store"
 	"github.com/memkeep/memkeep/workspace/internal/team"
 	"github.com/memkeep/memkeep/workspace/internal/team/db"
@@ -26,7 +27,7 @@ func (w *Workspace) keepSynced(ctx context.Context, changed <-chan struct{}, log
 	if !w.inTeam() {
 		return
 	}
-	target, err := db.Parse(w.opts.Getenv(db.URLVariable), w.opts.Getenv(db.WorkspaceVariable))
+	target, err := db.Parse(w.access.Getenv(db.URLVariable), w.access.Getenv(db.WorkspaceVariable))
 	if err != nil {
 		log.Error().Msg(err.Error() + "; nothing is exchanged with the team")
 		return
@@ -90,7 +91,7 @@ func (s *syncer) exchangeOnce(ctx context.Context) bool {
 	if _, err := os.Stat(s.MemoryPath()); err != nil { // the watch says so, and an exchange would bring the file back
 		return false
 	}
-	r, err := s.replica(anyone)
+	r, err := s.replica(access.Anyone)
 	if err == nil && (s.conn == nil || s.conn.Closed()) {
 		s.conn, err = connect(ctx, r)
 		err = explainTeam(err, worksOffline)

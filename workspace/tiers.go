@@ -7,18 +7,19 @@ import (
 
 	"github.com/memkeep/memkeep/archiver"
 	"github.com/memkeep/memkeep/schema"
+	"github.com/memkeep/memkeep/workspace/internal/access"
 	"github.com/memkeep/memkeep/workspace/internal/store"
 )
 
 // change applies a rule to one learning. It returns no changes if the learning was already as asked.
 func (w *Workspace) change(ctx context.Context, id string, rule func(tx *store.Tx, id string) error) ([]Change, error) {
-	return w.update(ctx, schema.MayLearn, func(tx *store.Tx) error {
+	return w.access.Update(ctx, schema.MayLearn, func(tx *store.Tx) error {
 		before := tx.Memory().Value()
 		if err := rule(tx, resolve(tx, id)); err != nil {
 			return err
 		}
 		if tx.Memory().Value() != before {
-			tx.Touch(w.opts.Persona)
+			tx.Touch(w.access.Persona)
 		}
 		return nil
 	})
@@ -68,13 +69,13 @@ func (w *Workspace) Mark(ctx context.Context, id string, mark Mark) ([]Change, e
 	case MarkUsed, MarkDone, MarkRetain, MarkActive, MarkPromote:
 		return w.change(ctx, id, func(tx *store.Tx, id string) error { return tx.Mark(id, mark) })
 	}
-	return nil, fail(ErrBadRequest, "", "%.40q is not a mark: use used, done, retain, active or promote", mark)
+	return nil, access.Fail(ErrBadRequest, "", "%.40q is not a mark: use used, done, retain, active or promote", mark)
 }
 
 // Unmark takes back [MarkRetain] or [MarkPromote], also where a marker in the learning's text gave it.
 func (w *Workspace) Unmark(ctx context.Context, id string, mark Mark) ([]Change, error) {
 	if mark != MarkRetain && mark != MarkPromote {
-		return nil, fail(ErrBadRequest, "the mark `active` reopens what is done", "%.40q cannot be taken back: use retain or promote", mark)
+		return nil, access.Fail(ErrBadRequest, "the mark `active` reopens what is done", "%.40q cannot be taken back: use retain or promote", mark)
 	}
 	return w.change(ctx, id, func(tx *store.Tx, id string) error { return tx.Unmark(id, mark) })
 }
@@ -103,10 +104,10 @@ func (w *Workspace) reference(ctx context.Context, text string) (ids []string, e
 		}
 		return nil
 	}
-	if err := w.view(anyone, find); err != nil || len(ids) == 0 {
+	if err := w.access.View(access.Anyone, find); err != nil || len(ids) == 0 {
 		return nil, err
 	}
-	_, err = w.update(ctx, anyone, func(tx *store.Tx) error {
+	_, err = w.access.Update(ctx, access.Anyone, func(tx *store.Tx) error {
 		err := find(tx)
 		for i := 0; err == nil && i < len(ids); i++ {
 			err = tx.Mark(ids[i], MarkUsed)

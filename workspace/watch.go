@@ -7,11 +7,11 @@ import (
 	"sync"
 	"time"
 
-	"github.com/gofrs/flock"
 	"github.com/rs/zerolog"
 
+	"github.com/memkeep/memkeep/internal/filelock"
 	"github.com/memkeep/memkeep/watcher"
-	"github.com/memkeep/memkeep/workspace/internal/store"
+	"github.com/memkeep/memkeep/workspace/internal/access"
 )
 
 // WatchOptions changes how [Workspace.Watch] runs.
@@ -46,7 +46,7 @@ func (w *Workspace) Watch(ctx context.Context, opts WatchOptions) error {
 		if err := s.claim(ctx); err != nil {
 			return err
 		}
-		defer func() { _ = s.claimed.Unlock() }()
+		defer func() { s.claimed.Release() }()
 	}
 	defer s.inbox.trail.Close()
 	var running sync.WaitGroup
@@ -83,21 +83,21 @@ func (w *Workspace) Watch(ctx context.Context, opts WatchOptions) error {
 // withLog returns the workspace with its warnings going to a log.
 func (w *Workspace) withLog(log zerolog.Logger) *Workspace {
 	logged := *w
-	logged.opts.Warn = func(message string) { log.Warn().Msg(message) }
+	logged.access = w.access.WithWarn(func(message string) { log.Warn().Msg(message) })
 	return &logged
 }
 
-func (w *Workspace) watchLockPath() string { return w.store.Local("watch.lock") }
+func (w *Workspace) watchLockPath() string { return w.access.Store.Local("watch.lock") }
 
 // Watched reports whether a watch runs on the workspace.
-func (w *Workspace) Watched() bool { return store.IsLocked(w.watchLockPath()) }
+func (w *Workspace) Watched() bool { return filelock.Held(w.watchLockPath()) }
 
 // A sidecar is one call of Watch.
 type sidecar struct {
 	*Workspace
 	WatchOptions
 	inbox     *inbox
-	claimed   *flock.Flock
+	claimed   *filelock.Lock
 	listeners []chan struct{}
 	started   bool
 	problem   string // the last one logged, so that it is logged once
@@ -106,22 +106,20 @@ type sidecar struct {
 
 // claim takes the watch lock. It tries for a moment, since asking whether a watch runs holds the lock for an instant.
 func (s *sidecar) claim(ctx context.Context) error {
-	if err := os.MkdirAll(s.store.Path(), 0o777); err != nil {
-		return explain(err)
+	if err := os.MkdirAll(s.access.Store.Path(), 0o777); err != nil {
+		return access.Explain(err)
 	}
-	if err := s.store.EnsureLocal(); err != nil {
-		return explain(err)
+	if err := s.access.Store.EnsureLocal(); err != nil {
+		return access.Explain(err)
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 300*time.Millisecond)
-	defer cancel()
-	claim := store.NewFlock(s.watchLockPath())
-	if ok, err := claim.TryLockContext(ctx, 10*time.Millisecond); !ok && errors.Is(err, context.DeadlineExceeded) {
-		return fail(ErrLocked, "one is enough; stop that one first if you want this one", "watch %s: another memkeep watch is running there", s.root)
+	claim, err := filelock.Poll(context.WithoutCancel(ctx), s.watchLockPath(), 300*time.Millisecond)
+	if errors.Is(err, filelock.ErrHeld) {
+		return access.Fail(ErrLocked, "one is enough; stop that one first if you want this one", "watch %s: another memkeep watch is running there", s.access.Root)
 	} else if err != nil {
-		return explain(err)
+		return access.Explain(err)
 	}
 	if s.claimed != nil {
-		_ = s.claimed.Unlock()
+		s.claimed.Release()
 	}
 	s.claimed = claim
 	return nil
@@ -146,7 +144,7 @@ func (s *sidecar) finish(ctx context.Context) {
 	defer cancel()
 	s.inbox.look()
 	_, _ = s.pass(ctx) // it logs its own failure
-	if err := s.store.Stash(s.inbox.take()); err != nil {
+	if err := s.access.Store.Stash(s.inbox.take()); err != nil {
 		s.Log.Error().Err(err).Msg("versions that were overwritten meanwhile may be lost")
 	}
 	s.Log.Info().Msg("stopped")

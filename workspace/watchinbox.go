@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/memkeep/memkeep/workspace/internal/disk"
+	"github.com/memkeep/memkeep/internal/disk"
 	"github.com/memkeep/memkeep/workspace/internal/store"
 )
 
@@ -34,11 +34,11 @@ type sight struct {
 }
 
 func newInbox(w *Workspace) *inbox {
-	return &inbox{workspace: w, trail: w.store.Trail(), wake: make(chan struct{}, 1), changedAt: map[string]time.Time{}}
+	return &inbox{workspace: w, trail: w.access.Store.Trail(), wake: make(chan struct{}, 1), changedAt: map[string]time.Time{}}
 }
 
 func (in *inbox) files() []string {
-	return []string{in.workspace.MemoryPath(), in.workspace.store.Path(store.ArchiveName), in.workspace.ConfigPath()}
+	return []string{in.workspace.MemoryPath(), in.workspace.access.Store.Path(store.ArchiveName), in.workspace.ConfigPath()}
 }
 
 // look copies memory.json, and asks for a pass if anything differs from the last look.
@@ -48,7 +48,7 @@ func (in *inbox) look() {
 	w := in.workspace
 	c, overtaken, err := in.trail.Capture()
 	in.hold(overtaken...)
-	now := sight{c.Text, errors.Is(err, fs.ErrNotExist), disk.StampAt(w.store.Path(store.ArchiveName)), disk.StampAt(w.ConfigPath())}
+	now := sight{c.Text, errors.Is(err, fs.ErrNotExist), disk.StampAt(w.access.Store.Path(store.ArchiveName)), disk.StampAt(w.ConfigPath())}
 	first := len(in.changedAt) == 0
 	if now == in.last && !first && overtaken == nil {
 		return

@@ -8,7 +8,8 @@ import (
 	"time"
 
 	"github.com/memkeep/memkeep/archiver"
-	"github.com/memkeep/memkeep/workspace/internal/disk"
+	"github.com/memkeep/memkeep/internal/disk"
+	"github.com/memkeep/memkeep/workspace/internal/access"
 	"github.com/memkeep/memkeep/workspace/internal/store"
 )
 
@@ -29,7 +30,7 @@ func (s *sidecar) pass(ctx context.Context) (wait time.Duration, err error) {
 	if s.Standby && s.Watched() {
 		return retryWait, nil
 	}
-	if s.store.Missing() {
+	if s.access.Store.Missing() {
 		err = store.ErrMissing // a pass would create files in a folder that may be on its way out
 	} else {
 		wait, err = s.merge(ctx, captured, s.broken != "" && s.inbox.quiet(s.broken) >= repairWait)
@@ -38,7 +39,7 @@ func (s *sidecar) pass(ctx context.Context) (wait time.Duration, err error) {
 		s.report(nil)
 		return wait, nil
 	}
-	if s.store.Stash(captured) != nil { // as on a full disk, which err reports too
+	if s.access.Store.Stash(captured) != nil { // as on a full disk, which err reports too
 		s.inbox.putBack(captured)
 	}
 	if first && (disk.IsReadOnly(err) || errors.Is(err, store.ErrNewerFormat)) {
@@ -59,13 +60,13 @@ func (s *sidecar) pass(ctx context.Context) (wait time.Duration, err error) {
 }
 
 func (s *sidecar) merge(ctx context.Context, captured []store.Capture, repair bool) (wait time.Duration, err error) {
-	env, err := s.env(anyone)
+	env, err := s.access.Env(access.Anyone)
 	if err != nil {
 		return 0, err
 	}
 	env.Captured, env.Passive, env.Repair = captured, true, repair
 	audited, decayed := false, false
-	result, err := s.commit(ctx, env, func(tx *store.Tx) error {
+	result, err := s.access.Commit(ctx, env, func(tx *store.Tx) error {
 		if wait, audited = nextDue(tx), false; tx.FromGit {
 			return nil
 		}

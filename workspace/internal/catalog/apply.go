@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/memkeep/memkeep/archiver"
+	"github.com/memkeep/memkeep/internal/disk"
 	"github.com/memkeep/memkeep/schema"
-	"github.com/memkeep/memkeep/workspace/internal/disk"
 )
 
 // Apply writes edits to the archive and closes the File. The caller holds the workspace's lock. It reports whether the

@@ -14,8 +14,8 @@ import (
 	"time"
 
 	"github.com/memkeep/memkeep/archiver"
+	"github.com/memkeep/memkeep/internal/disk"
 	"github.com/memkeep/memkeep/schema"
-	"github.com/memkeep/memkeep/workspace/internal/disk"
 )
 
 func must[T any](value T, err error) T {

@@ -6,8 +6,8 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/memkeep/memkeep/internal/disk"
 	"github.com/memkeep/memkeep/schema"
-	"github.com/memkeep/memkeep/workspace/internal/disk"
 )
 
 // A File is the archive at one moment. It implements [archiver.Archive], and is for one goroutine.

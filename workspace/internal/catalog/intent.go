@@ -11,7 +11,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"github.com/memkeep/memkeep/workspace/internal/disk"
+	"github.com/memkeep/memkeep/internal/disk"
 )
 
 // IntentSuffix names the intent record after its archive. It lies beside the archive, not among the local files, because

@@ -21,7 +21,7 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/memkeep/memkeep/workspace/internal/disk"
+	"github.com/memkeep/memkeep/internal/disk"
 )
 
 // A Store is the evidence of one workspace. It holds nothing open, and is safe

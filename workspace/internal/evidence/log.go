@@ -9,7 +9,7 @@ import (
 	"io/fs"
 	"os"
 
-	"github.com/memkeep/memkeep/workspace/internal/disk"
+	"github.com/memkeep/memkeep/internal/disk"
 )
 
 // logNames are the evidence files. Arrays that have an element for each follow this order.

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/memkeep/memkeep/workspace/internal/disk"
+	"github.com/memkeep/memkeep/internal/disk"
 )
 
 const day = 24 * time.Hour

@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"github.com/memkeep/memkeep/archiver"
+	"github.com/memkeep/memkeep/internal/disk"
 	"github.com/memkeep/memkeep/schema"
 	"github.com/memkeep/memkeep/workspace/internal/catalog"
-	"github.com/memkeep/memkeep/workspace/internal/disk"
 )
 
 // An UnfinishedError says that a change is recorded but not yet in both files. The next update finishes it.

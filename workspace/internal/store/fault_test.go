@@ -12,9 +12,9 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/memkeep/memkeep/internal/disk"
 	"github.com/memkeep/memkeep/schema"
 	"github.com/memkeep/memkeep/workspace/internal/catalog"
-	"github.com/memkeep/memkeep/workspace/internal/disk"
 )
 
 // A failure says what each step meets, from the one that is hit first.

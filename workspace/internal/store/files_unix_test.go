@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/memkeep/memkeep/workspace/internal/disk"
+	"github.com/memkeep/memkeep/internal/disk"
 )
 
 func TestSymlinksAndModesSurvive(t *testing.T) {
@@ -115,15 +115,4 @@ func TestFileSystemWithoutExchange(t *testing.T) {
 		w.add("added")
 		w.expect("new1 new2 new3 added overtaking")
 	}
-}
-
-func TestLockFileThatWasDeletedKeepsNobodyOut(t *testing.T) {
-	w := newWorld(t, 0, 0)
-	path := w.Path(lockName)
-	waiter := NewFlock(path)
-	w.ok(errors.Join(waiter.RLock(), os.Remove(path))) // as if it had opened the file and was waiting for it
-	if w.ok(lockNamed(waiter)); !IsLocked(path) {
-		t.Error("the file that has the name is not locked")
-	}
-	w.ok(waiter.Unlock())
 }

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/memkeep/memkeep/workspace/internal/disk"
+	"github.com/memkeep/memkeep/internal/disk"
 )
 
 // lastFromGit returns the index of the last text that git's object store holds, or -1. Only git can have put such

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"github.com/memkeep/memkeep/internal/filelock"
 	"github.com/memkeep/memkeep/schema"
 )
 
@@ -19,7 +20,7 @@ func (s *Store) RunLockPath() string { return s.Local("infra.lock") }
 // enforceLease makes memory.json say who holds the infra lock. editedDirectly tells whether a merge has just changed it.
 func (tx *Tx) enforceLease(editedDirectly bool) {
 	lease := tx.Notes.Lease
-	running := lease != nil && lease.Running && IsLocked(tx.store.RunLockPath())
+	running := lease != nil && lease.Running && filelock.Held(tx.store.RunLockPath())
 	switch {
 	case running:
 		tx.SetLock(lease.InfraLock, "the lock stays with its running command")

@@ -11,8 +11,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/memkeep/memkeep/internal/disk"
 	"github.com/memkeep/memkeep/schema"
-	"github.com/memkeep/memkeep/workspace/internal/disk"
 )
 
 // A model is agents, commands and the watch acting on one world in a random order, and what must come of it.

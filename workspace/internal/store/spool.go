@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/memkeep/memkeep/internal/disk"
 	"github.com/memkeep/memkeep/schema"
-	"github.com/memkeep/memkeep/workspace/internal/disk"
 )
 
 // The spool holds the files that publishing displaced, because a writer may still have one open, and versions that the

@@ -15,8 +15,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/memkeep/memkeep/internal/disk"
+	"github.com/memkeep/memkeep/internal/filelock"
 	"github.com/memkeep/memkeep/workspace/internal/catalog"
-	"github.com/memkeep/memkeep/workspace/internal/disk"
 )
 
 // Names under the state folder.
@@ -56,15 +57,15 @@ type Store struct {
 	// It is called again after a crash or an error.
 	EraseDerived func() error
 
-	dir    string
-	waiter chan struct{} // holds a token while a goroutine of this process has the lock or waits for it in the kernel
+	dir   string
+	queue *filelock.Queue // for memory.json.lock
 }
 
 // New returns the store in a state folder. It touches no file.
 func New(stateDir string) *Store {
 	return &Store{
 		LockWait: 30 * time.Second, Halfway: 100 * time.Millisecond, SpoolLife: 2 * time.Second,
-		dir: stateDir, waiter: make(chan struct{}, 1),
+		dir: stateDir, queue: filelock.NewQueue(filepath.Join(stateDir, lockName)),
 	}
 }
 

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/memkeep/memkeep/internal/disk"
 	"github.com/memkeep/memkeep/schema"
-	"github.com/memkeep/memkeep/workspace/internal/disk"
 )
 
 // A Trail captures memory.json again and again, and follows the files that have that name before and after they have

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/memkeep/memkeep/archiver"
+	"github.com/memkeep/memkeep/internal/disk"
 	"github.com/memkeep/memkeep/workspace/internal/catalog"
-	"github.com/memkeep/memkeep/workspace/internal/disk"
 )
 
 // Result is what an update did.

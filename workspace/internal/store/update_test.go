@@ -8,8 +8,12 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
 	"time"
 
+	"github.com/gofrs/flock"
+
+	"github.com/memkeep/memkeep/internal/filelock"
 	"github.com/memkeep/memkeep/schema"
 )
 
@@ -212,10 +216,10 @@ func TestReadersBesideWriters(t *testing.T) {
 
 func TestLockIsWaitedForButNotForever(t *testing.T) {
 	w := newWorld(t, 0, 1)
-	other := NewFlock(w.Path(lockName))
+	other := flock.New(w.Path(lockName))
 	w.ok(other.Lock())
 	w.LockWait = 20 * time.Millisecond
-	if _, err := w.update(adding(learning("refused"))); !errors.Is(err, ErrLockHeld) || len(w.seen()) != 1 {
+	if _, err := w.update(adding(learning("refused"))); !errors.Is(err, filelock.ErrHeld) || len(w.seen()) != 1 {
 		t.Errorf("got %v", err)
 	}
 	w.ok(other.Unlock()) // the wait that was given up now gets the lock, and must let go of it

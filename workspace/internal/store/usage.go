@@ -11,8 +11,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/memkeep/memkeep/internal/disk"
 	"github.com/memkeep/memkeep/schema"
-	"github.com/memkeep/memkeep/workspace/internal/disk"
 )
 
 const (

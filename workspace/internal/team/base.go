@@ -7,8 +7,8 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/memkeep/memkeep/internal/disk"
 	"github.com/memkeep/memkeep/schema"
-	"github.com/memkeep/memkeep/workspace/internal/disk"
 	"github.com/memkeep/memkeep/workspace/internal/evidence"
 	"github.com/memkeep/memkeep/workspace/internal/team/db"
 )

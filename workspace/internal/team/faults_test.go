@@ -13,10 +13,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/memkeep/memkeep/internal/disk"
 	"github.com/memkeep/memkeep/internal/pgtest"
 	"github.com/memkeep/memkeep/schema"
 	"github.com/memkeep/memkeep/workspace"
-	"github.com/memkeep/memkeep/workspace/internal/disk"
 	"github.com/memkeep/memkeep/workspace/internal/store"
 	"github.com/memkeep/memkeep/workspace/internal/team"
 	"github.com/memkeep/memkeep/workspace/internal/team/db"

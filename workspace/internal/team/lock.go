@@ -5,6 +5,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/memkeep/memkeep/internal/filelock"
 	"github.com/memkeep/memkeep/schema"
 	"github.com/memkeep/memkeep/workspace/internal/store"
 	"github.com/memkeep/memkeep/workspace/internal/team/db"
@@ -73,7 +74,7 @@ func (r *Replica) TendLock(ctx context.Context, conn *db.Conn, lock db.Lock) (db
 	}
 	switch _, err := os.Stat(r.Store.RunLockPath()); {
 	case err != nil: // it cannot be told, so the lock is left to expire
-	case !store.IsLocked(r.Store.RunLockPath()):
+	case !filelock.Held(r.Store.RunLockPath()):
 		return conn.Release(ctx, lock.Token)
 	case lock.ExpiresAt.Sub(lock.ReadAt) < lock.TTL/2:
 		return conn.Renew(ctx, lock.Token)

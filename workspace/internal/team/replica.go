@@ -20,6 +20,7 @@ import (
 	"time"
 
 	"github.com/memkeep/memkeep/archiver"
+	"github.com/memkeep/memkeep/internal/filelock"
 	"github.com/memkeep/memkeep/workspace/internal/evidence"
 	"github.com/memkeep/memkeep/workspace/internal/store"
 	"github.com/memkeep/memkeep/workspace/internal/team/db"
@@ -86,15 +87,11 @@ func (r *Replica) takeTurn(ctx context.Context) (unlock func(), err error) {
 		return nil, err
 	}
 	const patience = 2 * time.Minute
-	wait, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
-	turn := store.NewFlock(r.Store.Local(folder, "lock"))
-	if _, err := turn.TryLockContext(wait, 5*time.Millisecond); errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
-		return nil, fmt.Errorf("lock %s: %w, and did not let go within %s", turn.Path(), store.ErrLockHeld, patience)
-	} else if err != nil {
+	turn, err := filelock.Poll(ctx, r.Store.Local(folder, "lock"), patience)
+	if err != nil {
 		return nil, err
 	}
-	return func() { _ = turn.Unlock() }, nil // closing the file releases it in any case
+	return turn.Release, nil
 }
 
 // ErrOtherWorkspace means that the settings name another workspace than the one that this machine has joined.

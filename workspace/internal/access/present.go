@@ -1,4 +1,4 @@
-package workspace
+package access
 
 import (
 	"strconv"
@@ -8,13 +8,13 @@ import (
 	"github.com/memkeep/memkeep/workspace/internal/store"
 )
 
-// present returns a learning as operations give it out: with secrets redacted, with its tier and pin always stated, with
+// Present returns a learning as operations give it out: with secrets redacted, with its tier and pin always stated, with
 // memkeep's fields in snake_case, and with the date that is known only locally.
-func present(tx *store.Tx, l schema.Learning, tier schema.Tier) schema.Learning {
+func Present(tx *store.Tx, l schema.Learning, tier schema.Tier) schema.Learning {
 	if seen := tx.Created(l); l.Created().IsZero() && !seen.IsZero() {
 		l = l.With(schema.FieldFirstSeen, schema.Time(seen))
 	}
-	return redacted(l.InSnakeCase().
+	return Redacted(l.InSnakeCase().
 		With(schema.FieldID, schema.String(l.ID())).
 		With(schema.FieldPattern, schema.String(l.Pattern())).
 		With(schema.FieldResolution, schema.String(l.Resolution())).
@@ -22,7 +22,8 @@ func present(tx *store.Tx, l schema.Learning, tier schema.Tier) schema.Learning 
 		With(schema.FieldPinned, schema.Value(strconv.FormatBool(l.Pinned()))))
 }
 
-func redacted(l schema.Learning) schema.Learning {
+// Redacted returns a learning with its secrets redacted.
+func Redacted(l schema.Learning) schema.Learning {
 	if clean := redact.Value(l.Value()); clean != l.Value() {
 		return schema.LearningOf(clean)
 	}

@@ -1,0 +1,69 @@
+package access
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/memkeep/memkeep/archiver"
+	"github.com/memkeep/memkeep/schema"
+	"github.com/memkeep/memkeep/workspace/internal/redact"
+)
+
+// ConcernOf says what a person should know about a change, or "".
+func ConcernOf(c archiver.Change) string {
+	switch {
+	case c.Action == archiver.Unauthorized:
+		return c.Reason + "; the edit is kept"
+	case c.Action == archiver.Demoted && c.Learning.Pinned():
+		return c.ID + ": " + c.Reason
+	case c.Action == archiver.Added || c.Action == archiver.Edited:
+		return DescribeSecrets(c.Learning)
+	}
+	return ""
+}
+
+// DescribeSecrets says that a learning holds a secret, or "". Only a direct edit can have put it there.
+func DescribeSecrets(l schema.Learning) string {
+	kinds := SecretsIn(l.Value())
+	if kinds == "" {
+		return ""
+	}
+	return l.ID() + " holds a secret (" + kinds + "): rotate it, then run `memkeep purge " + InCommand(l.ID()) + " --yes`"
+}
+
+// InCommand returns an id for a command that somebody may paste, or a stand-in if a shell would act on it.
+func InCommand(id string) string {
+	if strings.ContainsFunc(id, func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_.:", r)
+	}) {
+		return "ID"
+	}
+	return id
+}
+
+// SecretsIn names the kinds of secret in a value, or returns "".
+func SecretsIn(v schema.Value) string {
+	if redact.Value(v) == v {
+		return ""
+	}
+	var kinds []string
+	for _, m := range v.Members() {
+		kinds = append(kinds, redact.Kinds(m.Value.Text())...)
+	}
+	slices.Sort(kinds)
+	if kinds = slices.Compact(kinds); len(kinds) == 0 {
+		return "credential"
+	}
+	return strings.Join(kinds, ", ")
+}
+
+// PrintableChanges returns changes for a caller: never nil, and with secrets redacted.
+func PrintableChanges(changes []archiver.Change) []archiver.Change {
+	out := make([]archiver.Change, len(changes))
+	for i, c := range changes {
+		c.Reason, c.Learning, c.Before = redact.Secrets(c.Reason), Redacted(c.Learning), Redacted(c.Before)
+		out[i] = c
+	}
+	return out
+}
