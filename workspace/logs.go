@@ -2,8 +2,6 @@ package workspace
 
 import (
 	"context"
-	"io"
-	"strings"
 
 	"github.com/memkeep/memkeep/schema"
 	"github.com/memkeep/memkeep/search/logs"
@@ -14,9 +12,7 @@ import (
 type LogInput = logs.Input
 
 // LogText makes an input of a log that is in memory.
-func LogText(text string) LogInput {
-	return LogInput{Open: func() (io.ReadCloser, error) { return io.NopCloser(strings.NewReader(text)), nil }}
-}
+func LogText(text string) LogInput { return logs.TextInput(text) }
 
 // LogOptions adjusts an analysis of logs.
 type LogOptions struct {
@@ -24,6 +20,9 @@ type LogOptions struct {
 	All bool
 	// LineNumbers fills LogCluster.LineNumbers.
 	LineNumbers bool
+	// ExitCode is that of the command that wrote the log, or nil if it is not known. A command that passed has no
+	// errors, and one that failed has a cause unless it printed nothing.
+	ExitCode *int
 }
 
 // LogReport is what some logs hold, with secrets redacted. Its line numbers run on from one input to the next.
@@ -54,6 +53,17 @@ type LogCluster struct {
 	FirstLine   int        `json:"first_line"`
 	KnownFixes  []KnownFix `json:"known_fixes"`
 	LineNumbers []int      `json:"line_numbers,omitempty"`
+	// Message and SuggestedPattern are the Message and Pattern of [logs.Cluster].
+	Message          string `json:"message,omitempty"`
+	SuggestedPattern string `json:"suggested_pattern,omitempty"`
+}
+
+// Cause returns the error that the report leads with, or nil if it has none.
+func (r *LogReport) Cause() *LogCluster {
+	if r.report.Cause() == nil {
+		return nil
+	}
+	return &r.Clusters[0]
 }
 
 // Text returns the report for a prompt or a terminal, within a budget of tokens. A budget of 0 lifts the limit.
@@ -85,7 +95,7 @@ func (w *Workspace) AnalyzeLogs(ctx context.Context, inputs []LogInput, opts Log
 }
 
 func readLogs(ctx context.Context, inputs []LogInput, opts LogOptions) (*logs.Report, error) {
-	return logs.Analyze(ctx, inputs, logs.Options{All: opts.All, LineNumbers: opts.LineNumbers, Redact: redact.Secrets})
+	return logs.Analyze(ctx, inputs, logs.Options{All: opts.All, LineNumbers: opts.LineNumbers, ExitCode: opts.ExitCode, Redact: redact.Secrets})
 }
 
 func presentLogs(report *logs.Report, learnings map[string]schema.Learning) *LogReport {
@@ -94,7 +104,10 @@ func presentLogs(report *logs.Report, learnings map[string]schema.Learning) *Log
 		out.Files = append(out.Files, LogFile(f))
 	}
 	for i, c := range report.Clusters {
-		out.Clusters[i] = LogCluster{c.Template, c.Count, c.Level, c.Sample, c.FirstLine, []KnownFix{}, c.LineNumbers}
+		out.Clusters[i] = LogCluster{
+			Template: c.Template, Count: c.Count, Level: c.Level, Sample: c.Sample, FirstLine: c.FirstLine,
+			KnownFixes: []KnownFix{}, LineNumbers: c.LineNumbers, Message: c.Message, SuggestedPattern: c.Pattern,
+		}
 		for _, fix := range c.Fixes {
 			out.Clusters[i].KnownFixes = append(out.Clusters[i].KnownFixes, KnownFix{learnings[fix.ID], fix.Confidence})
 		}

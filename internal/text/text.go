@@ -16,6 +16,9 @@ func Clip(s string, limit int) string {
 	if limit < 1 {
 		return ""
 	}
+	if len(s) <= limit {
+		return s
+	}
 	count, end := 0, 0
 	for i := range s {
 		if count == limit {

@@ -24,6 +24,9 @@ type Cluster struct {
 	// Sample is the first event as the log has it, shortened if it is long.
 	Sample    string
 	FirstLine int
+	// Message is the line of the first event that says what went wrong, whole, without its header or its frames.
+	// Pattern is the part of that worth recording in a learning. Only errors and warnings have them.
+	Message, Pattern string
 	// LineNumbers lists every line of every event, if Options asked for it.
 	LineNumbers []int
 	// Fixes is filled by Report.FindFixes, best first.
@@ -36,6 +39,9 @@ type Cluster struct {
 func (r *Report) fill(a *analysis) {
 	counted := a.table.Finish()
 	r.Lines, r.kept = a.lines, a.keeper.Lines(a.held...)
+	if r.options.ExitCode != nil {
+		applyExitCode(*r.options.ExitCode, counted, r.kept)
+	}
 	rest := r.kept
 	for _, f := range r.Files {
 		last := f.FirstLine + f.Lines - 1
@@ -55,6 +61,7 @@ func (r *Report) fill(a *analysis) {
 			Template: r.template(masker, c), Count: c.Count, Level: c.Level.String(),
 			Sample: r.options.Redact(c.Sample), FirstLine: c.First, LineNumbers: c.Numbers, counted: c,
 		})
+		r.describe(&r.Clusters[len(r.Clusters)-1])
 	}
 }
 

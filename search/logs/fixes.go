@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/memkeep/memkeep/search/logs/internal/input"
+	"github.com/memkeep/memkeep/internal/text"
 	"github.com/memkeep/memkeep/search/logs/internal/line"
 	"github.com/memkeep/memkeep/search/logs/internal/mask"
 	"github.com/memkeep/memkeep/search/logs/internal/match"
@@ -21,8 +21,6 @@ const (
 	fewClusters = 20
 	// nearLines is how many lines on each side of an event may say what it leaves out.
 	nearLines = 3
-	// patternWidth is the length of each part of a suggested pattern.
-	patternWidth = 120
 	// blank stands in a suggested command for what the reader is to fill in.
 	blank = "..."
 )
@@ -97,25 +95,7 @@ func (r *Report) neighbours(c *Cluster) []string {
 	from, to := max(c.FirstLine-nearLines, file.FirstLine), min(c.FirstLine+nearLines+1, file.FirstLine+file.Lines)
 	var texts []string
 	for _, l := range r.kept[keptFrom(r.kept, from):keptFrom(r.kept, to)] {
-		texts = append(texts, r.options.Redact(input.Cut(l.Text, mask.MaxMessage)))
+		texts = append(texts, r.options.Redact(text.ClipWords(l.Text, mask.MaxMessage)))
 	}
 	return texts
-}
-
-// patternFor returns the pattern under which a fix for c would be found again.
-func (r *Report) patternFor(c *Cluster) string {
-	var parts []string
-	for _, message := range r.messages(c) {
-		part := input.Cut(strings.Join(strings.Fields(line.WithoutPlace(message)), " "), patternWidth)
-		parts = append(parts, strings.TrimRight(part, "…: "))
-	}
-	return strings.Trim(strings.Join(parts, ": "), "-: ")
-}
-
-// shellQuote makes one word of s, in which a POSIX shell expands nothing.
-func shellQuote(s string) string {
-	if strings.Contains(s, "'") && !strings.ContainsAny(s, "\"$`\\!") {
-		return `"` + s + `"`
-	}
-	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
 }

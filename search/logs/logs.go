@@ -13,6 +13,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"strings"
 
 	"github.com/memkeep/memkeep/search/logs/internal/excerpt"
 	"github.com/memkeep/memkeep/search/logs/internal/input"
@@ -26,6 +27,11 @@ type Input struct {
 	Open func() (io.ReadCloser, error)
 }
 
+// TextInput makes an input of a log that is in memory.
+func TextInput(text string) Input {
+	return Input{Open: func() (io.ReadCloser, error) { return io.NopCloser(strings.NewReader(text)), nil }}
+}
+
 // Options adjust an analysis. The zero value is ready to use.
 type Options struct {
 	// All lists info and debug clusters too.
@@ -34,6 +40,9 @@ type Options struct {
 	LineNumbers bool
 	// Redact is applied to all text that the report takes from the log.
 	Redact func(string) string
+	// ExitCode is that of the command that wrote the log, or nil if it is not known. A command that passed has no
+	// errors, and one that failed has a cause unless it printed nothing.
+	ExitCode *int
 }
 
 // Report is the result of an analysis. Its line numbers start at 1, and run on from one input to the next.

@@ -66,7 +66,7 @@ func newPage(r *Report, limit int) *page {
 // advise says how to record a fix for c. A summary such as "2 errors" is not offered as the pattern, since that fix
 // would come back for every failure that ends the same way.
 func (p *page) advise(c *Cluster) string {
-	what, pattern := "it", p.patternFor(c)
+	what, pattern := "it", c.Pattern
 	if at, ok := p.leads[c.counted]; ok && p.kept[at].Summary || pattern == "" {
 		what, pattern = "it under the line that names the cause", blank
 	}
@@ -238,4 +238,12 @@ func grouped(n int) string {
 		return strconv.Itoa(n)
 	}
 	return fmt.Sprintf("%s,%03d", grouped(n/1000), n%1000)
+}
+
+// shellQuote makes one word of s, in which a POSIX shell expands nothing.
+func shellQuote(s string) string {
+	if strings.Contains(s, "'") && !strings.ContainsAny(s, "\"$`\\!") {
+		return `"` + s + `"`
+	}
+	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
 }
