@@ -1,0 +1,143 @@
+// Package gitrepo finds the git repository around a project, without starting git: the folder that its worktrees
+// share, this worktree's identity and branch, and the other worktrees. It reads the files that gitrepository-layout(5)
+// describes, and creates nothing but the shared folder.
+package gitrepo
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// MainID is the [Worktree.ID] of the main worktree, and of a project outside git.
+const MainID = "."
+
+const sharedName = "memkeep"
+
+// A Worktree is one project in one working tree of a repository. Outside git, only Root is set.
+type Worktree struct {
+	// Root is the project's root folder.
+	Root string
+	// Top is the top folder of the working tree.
+	Top string
+	// Prefix is the path from Top to Root, with slashes. It is empty if they are the same.
+	Prefix string
+	// GitDir holds this worktree's HEAD and index.
+	GitDir string
+	// CommonDir is git's common folder, which all worktrees share. It has no symlink in it.
+	CommonDir string
+}
+
+// Locate returns the worktree that holds root, an absolute path. A submodule is a repository of its own.
+func Locate(root string) Worktree {
+	outside := Worktree{Root: root}
+	resolved, err := filepath.EvalSymlinks(root)
+	if err != nil {
+		return outside
+	}
+	for top := resolved; ; top = filepath.Dir(top) {
+		gitDir, commonDir, found := readDotGit(top)
+		if found && trusted(commonDir, resolved) {
+			prefix := strings.Trim(filepath.ToSlash(strings.TrimPrefix(resolved, top)), "/")
+			return Worktree{Root: root, Top: top, Prefix: prefix, GitDir: gitDir, CommonDir: commonDir}
+		}
+		if found || top == filepath.Dir(top) {
+			return outside
+		}
+	}
+}
+
+// InGit reports whether the project is in a repository.
+func (w Worktree) InGit() bool { return w.CommonDir != "" }
+
+// ID tells this worktree from the others of its repository. It stays the same when the worktree is moved. Git may give
+// it to a new worktree once this one is removed.
+func (w Worktree) ID() string {
+	if w.GitDir == w.CommonDir {
+		return MainID
+	}
+	return filepath.Base(w.GitDir)
+}
+
+// Branch returns the branch that is checked out or being rebased, or "" if there is none.
+func (w Worktree) Branch() string {
+	if !w.InGit() {
+		return ""
+	}
+	for _, name := range []string{"HEAD", "rebase-merge/head-name", "rebase-apply/head-name"} {
+		ref := strings.TrimPrefix(readLine(filepath.Join(w.GitDir, name)), "ref: ")
+		branch, found := strings.CutPrefix(ref, "refs/heads/")
+		if found && branch != ".invalid" { // a reftable repository keeps only this stand-in in HEAD
+			return branch
+		}
+	}
+	return ""
+}
+
+// LocalDir returns the folder in this worktree that git ignores. The store creates it.
+func (w Worktree) LocalDir() string {
+	return filepath.Join(w.Root, ".antigravity", "state", ".memkeep")
+}
+
+// SharedDir returns the folder that this project shares with itself in the other worktrees. Outside git that is
+// LocalDir. It need not exist.
+func (w Worktree) SharedDir() string {
+	if !w.InGit() {
+		return w.LocalDir()
+	}
+	return filepath.Join(w.CommonDir, sharedName, folderFor(w.Prefix))
+}
+
+// folderFor names a project's shared folder by its path in the repository. No such folder lies inside another.
+func folderFor(prefix string) string {
+	const longestName = 200
+	if prefix == "" {
+		return "top"
+	}
+	name := "in-" + url.QueryEscape(prefix)
+	if len(name) > longestName {
+		return fmt.Sprintf("at-%x", sha256.Sum256([]byte(prefix)))
+	}
+	return name
+}
+
+// PrepareShared creates the shared folder in git's common folder, and returns an error if no file can be created
+// there, as in a sandbox that makes .git read-only. Outside git it does nothing.
+func (w Worktree) PrepareShared() error {
+	if !w.InGit() {
+		return nil
+	}
+	dir := w.SharedDir()
+	for _, folder := range []string{filepath.Dir(dir), dir} {
+		if err := mkdirLike(folder, w.CommonDir); err != nil {
+			return err
+		}
+	}
+	// A sandbox does not show in a folder's mode, so only an attempt tells.
+	probe, err := os.CreateTemp(dir, "probe")
+	if err != nil {
+		return err
+	}
+	_ = probe.Close() // nothing was written
+	return os.Remove(probe.Name())
+}
+
+// mkdirLike creates a folder with the mode of another, so that a repository that a group shares stays shared.
+func mkdirLike(dir, like string) error {
+	info, err := os.Stat(like)
+	if err != nil {
+		return err
+	}
+	err = os.Mkdir(dir, info.Mode().Perm())
+	if os.IsExist(err) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	_ = os.Chmod(dir, info.Mode()) // undoes the umask; some file systems have no modes
+	return nil
+}
