@@ -18,6 +18,7 @@ import (
 	"github.com/memkeep/memkeep/archiver"
 	"github.com/memkeep/memkeep/schema"
 	"github.com/memkeep/memkeep/workspace/internal/access"
+	"github.com/memkeep/memkeep/workspace/internal/growth"
 	"github.com/memkeep/memkeep/workspace/internal/store"
 )
 
@@ -35,8 +36,8 @@ type Options struct {
 
 // Workspace is one project's memory. It holds no file open between calls, and is safe for concurrent use.
 type Workspace struct {
-	access  *access.Handle
-	tallies *tallies
+	access *access.Handle
+	growth *growth.Counter
 }
 
 // Find returns the project root: the nearest of dir and its parents that holds .antigravity/.
@@ -112,7 +113,7 @@ func newWorkspace(root string, opts Options) (*Workspace, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &Workspace{access: handle, tallies: new(tallies)}
+	w := &Workspace{access: handle, growth: new(growth.Counter)}
 	handle.Store.EraseDerived = w.eraseDerived
 	handle.ExtendEnv = w.withTeam
 	return w, nil

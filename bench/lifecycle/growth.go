@@ -15,10 +15,11 @@ import (
 func growth(scratch string) error {
 	var spaces [2]*workspace.Workspace
 	for i, size := range []int{1_000, 100_000} {
-		var err error
-		if spaces[i], err = filled(filepath.Join(scratch, fmt.Sprint(size)), size); err != nil {
+		w, err := filled(filepath.Join(scratch, fmt.Sprint(size)), size)
+		if err != nil {
 			return err
 		}
+		spaces[i] = w
 	}
 	fmt.Printf("%-30s %9s %9s %6s\n", "median of 41, taking turns", "1,000", "100,000", "ratio")
 	for _, operation := range []struct {

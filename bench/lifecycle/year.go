@@ -19,9 +19,9 @@ const addsPerDay = 10
 // A simulation adds learnings of mixed kinds each day, uses two of them regularly, and audits each week.
 type simulation struct {
 	*workspace.Workspace
-	dice  *rand.Rand
-	added map[string]string // patterns by id
-	first []string          // the ids of the first day
+	random *rand.Rand
+	added  map[string]string // patterns by id
+	first  []string          // the ids of the first day
 }
 
 func year(root string) error {
@@ -30,11 +30,11 @@ func year(root string) error {
 	if err != nil {
 		return err
 	}
-	s := &simulation{Workspace: w, dice: rand.New(rand.NewPCG(1, 1)), added: map[string]string{}}
+	s := &simulation{Workspace: w, random: rand.New(rand.NewPCG(1, 1)), added: map[string]string{}}
 	fmt.Printf("A year of %d learnings a day\n\n%5s %7s %4s %5s %6s %7s %12s %14s %10s\n",
 		addsPerDay, "day", "added", "L1", "L2", "L3", "hidden", "memory.json", "context chars", "archive")
 	for day := 1; day <= 365; day++ {
-		if err := s.live(day); err != nil {
+		if err := s.runDay(day); err != nil {
 			return fmt.Errorf("day %d: %w", day, err)
 		}
 		if day == 1 || day%73 == 0 {
@@ -47,18 +47,21 @@ func year(root string) error {
 	return s.verify()
 }
 
-func (s *simulation) live(day int) error {
+func (s *simulation) runDay(day int) error {
 	ctx, session := context.Background(), fmt.Sprint("day", day)
 	for range addsPerDay {
 		d := draft(len(s.added))
-		if kinds := []string{"decision", "meeting", "research", "debug"}; day > 1 && s.dice.IntN(4) == 0 {
-			d.Kind, d.Session = kinds[s.dice.IntN(len(kinds))], session
+		kinds := []string{"decision", "meeting", "research", "debug"}
+		if day > 1 && s.random.IntN(4) == 0 {
+			d.Kind = kinds[s.random.IntN(len(kinds))]
+			d.Session = session
 		}
 		added, err := s.Add(ctx, d)
 		if err != nil {
 			return err
 		}
-		if s.added[added.ID] = d.Pattern; day == 1 {
+		s.added[added.ID] = d.Pattern
+		if day == 1 {
 			s.first = append(s.first, added.ID)
 		}
 	}
@@ -98,14 +101,15 @@ func sizeOf(path string) int64 {
 }
 
 func (s *simulation) verify() error {
-	stored, intact, inUse := 0, 0, 0
+	var stored, intact, inUse int
 	for _, hidden := range []bool{false, true} {
 		page, err := s.List(workspace.ListOptions{Hidden: hidden})
 		if err != nil {
 			return err
 		}
 		for _, l := range page.Learnings {
-			if stored++; s.added[l.ID()] == l.Pattern() {
+			stored++
+			if s.added[l.ID()] == l.Pattern() {
 				intact++
 			}
 			if (l.ID() == s.first[0] || l.ID() == s.first[1]) && l.Tier() != schema.L3 {

@@ -1,4 +1,5 @@
-// Package disk makes the durable file operations that the store is built from. Every step that can fail passes one
+// Package disk writes files durably, and is the only package that does. It touches the paths that it is given, and a
+// temporary file beside a target on another file system. Every step that can fail passes one
 // hook, so that tests can fail each in turn. Start reading at [Disk.Replace] and [Disk.Swap].
 package disk
 
@@ -100,7 +101,8 @@ func (d Disk) write(path string, content io.Reader, finish func(File) error) err
 	if err != nil {
 		return err
 	}
-	if _, err = io.Copy(io.NewOffsetWriter(f, 0), content); err == nil {
+	_, err = io.Copy(io.NewOffsetWriter(f, 0), content)
+	if err == nil {
 		err = finish(f)
 	}
 	if err = errors.Join(err, f.Close()); err != nil {

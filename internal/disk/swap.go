@@ -68,8 +68,10 @@ func (d Disk) swapAcross(staged, target string) (changed bool, err error) {
 	if err := d.copy(staged, near); err != nil {
 		return false, err
 	}
-	if changed, err = d.swap(near, target); err == nil {
-		if err = d.copy(near, staged); errors.Is(err, fs.ErrNotExist) {
+	changed, err = d.swap(near, target)
+	if err == nil {
+		err = d.copy(near, staged)
+		if errors.Is(err, fs.ErrNotExist) {
 			return true, nil
 		}
 	}

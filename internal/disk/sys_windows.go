@@ -17,10 +17,11 @@ func exchange(staged, target string) error {
 	kept := staged + ".old"
 	var names [3]*uint16
 	for i, path := range []string{target, staged, kept} {
-		var err error
-		if names[i], err = windows.UTF16PtrFromString(path); err != nil {
+		name, err := windows.UTF16PtrFromString(path)
+		if err != nil {
 			return err
 		}
+		names[i] = name
 	}
 	replaceFile := windows.NewLazySystemDLL("kernel32.dll").NewProc("ReplaceFileW")
 	const ignoreMergeErrors = 2

@@ -19,7 +19,8 @@ func ReadRows[Row any](path string) ([]Row, error) {
 	defer f.Close()
 	var r io.Reader = f
 	if strings.HasSuffix(path, ".gz") {
-		if r, err = gzip.NewReader(f); err != nil {
+		r, err = gzip.NewReader(f)
+		if err != nil {
 			return nil, fmt.Errorf("read %s: %w", path, err)
 		}
 	}

@@ -52,7 +52,8 @@ func SecretsIn(v schema.Value) string {
 		kinds = append(kinds, redact.Kinds(m.Value.Text())...)
 	}
 	slices.Sort(kinds)
-	if kinds = slices.Compact(kinds); len(kinds) == 0 {
+	kinds = slices.Compact(kinds)
+	if len(kinds) == 0 {
 		return "credential"
 	}
 	return strings.Join(kinds, ", ")
@@ -62,7 +63,9 @@ func SecretsIn(v schema.Value) string {
 func PrintableChanges(changes []archiver.Change) []archiver.Change {
 	out := make([]archiver.Change, len(changes))
 	for i, c := range changes {
-		c.Reason, c.Learning, c.Before = redact.Secrets(c.Reason), Redacted(c.Learning), Redacted(c.Before)
+		c.Reason = redact.Secrets(c.Reason)
+		c.Learning = Redacted(c.Learning)
+		c.Before = Redacted(c.Before)
 		out[i] = c
 	}
 	return out

@@ -57,7 +57,8 @@ func Explain(err error) error {
 		return &failure{err, ErrNotFound, "`memkeep search-memory WORDS` and `memkeep list` show ids"}
 	}
 	outcome := "nothing was changed; "
-	if _, ok := errors.AsType[*store.UnfinishedError](err); ok {
+	_, unfinished := errors.AsType[*store.UnfinishedError](err)
+	if unfinished {
 		outcome = "the change is recorded, and the next command that writes will finish it; "
 	}
 	switch {
@@ -69,7 +70,7 @@ func Explain(err error) error {
 		return &failure{err, nil, outcome + "free some disk space and try again"}
 	case disk.IsReadOnly(err):
 		return &failure{err, nil, outcome + "give this user access to .antigravity/state and the files in it"}
-	case outcome != "nothing was changed; ":
+	case unfinished:
 		return &failure{err, nil, outcome + "`memkeep archive` does so now"}
 	}
 	return err

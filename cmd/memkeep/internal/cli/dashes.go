@@ -8,12 +8,12 @@ import (
 	"github.com/spf13/cobra"
 )
 
-// shield hides an argument's leading dash from the flag parser. No real argument can hold this byte.
-const shield = "\x00"
+// dashEscape hides an argument's leading dash from the flag parser. No real argument can hold this byte.
+const dashEscape = "\x00"
 
-// shieldTexts marks the arguments that start with a dash and yet cannot be flags, such as "--- FAIL: TestX",
+// escapeTexts marks the arguments that start with a dash and yet cannot be flags, such as "--- FAIL: TestX",
 // "-bash: jq: command not found" and "-3", so that they need no "--" before them.
-func shieldTexts(root *cobra.Command, args []string) []string {
+func escapeTexts(root *cobra.Command, args []string) []string {
 	args = append([]string{}, args...) // never nil, for which cobra would read os.Args
 	cmd, _, err := root.Find(args)
 	if err != nil || cmd.HasSubCommands() {
@@ -26,7 +26,7 @@ func shieldTexts(root *cobra.Command, args []string) []string {
 		case flag != nil && !hasValue && flag.NoOptDefVal == "":
 			i++ // the flag's value, which the parser takes as it is
 		case flag == nil && isText(args[i]):
-			args[i] = shield + args[i]
+			args[i] = dashEscape + args[i]
 		}
 	}
 	return args
@@ -37,9 +37,9 @@ func isText(arg string) bool {
 	return err == nil || strings.HasPrefix(arg, "---") || strings.ContainsFunc(arg, unicode.IsSpace)
 }
 
-// unshield undoes [shieldTexts] in place.
-func unshield(args []string) {
+// unescapeTexts undoes [escapeTexts] in place.
+func unescapeTexts(args []string) {
 	for i, arg := range args {
-		args[i] = strings.TrimPrefix(arg, shield)
+		args[i] = strings.TrimPrefix(arg, dashEscape)
 	}
 }

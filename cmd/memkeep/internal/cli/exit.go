@@ -35,27 +35,42 @@ func (c exitCode) Error() string { return fmt.Sprintf("exit status %d", int(c)) 
 
 // exit prints an error with its hint on a line of its own, and returns its code.
 func (a *app) exit(cmd *cobra.Command, err error) int {
-	if code, ok := errors.AsType[exitCode](err); ok || err == nil {
-		return exitDone + int(code)
+	if err == nil {
+		return exitDone
 	}
-	code, hint := exitFailed, workspace.Hint(err)
-	switch usage, isUsage := errors.AsType[*usageError](err); {
-	case isUsage:
-		if code, hint = exitUsage, usage.hint; hint == "" {
-			hint = fmt.Sprintf("`%s --help` has the flags and an example", cmd.CommandPath())
-		}
-	case errors.Is(err, workspace.ErrBadRequest):
-		code = exitUsage
-	case errors.Is(err, workspace.ErrLocked):
-		code = exitLocked
-	case errors.Is(err, workspace.ErrDenied):
-		code = exitDenied
-	case errors.Is(err, workspace.ErrInvalidFile):
-		code = exitInvalidFile
+	if code, ok := errors.AsType[exitCode](err); ok {
+		return int(code)
 	}
 	a.notef("memkeep: %s\n", err.Error())
-	if hint != "" {
+	if hint := hintFor(cmd, err); hint != "" {
 		a.notef("hint: %s\n", hint)
 	}
-	return code
+	return codeFor(err)
+}
+
+// hintFor names the next step after an error.
+func hintFor(cmd *cobra.Command, err error) string {
+	hint := workspace.Hint(err)
+	if usage, ok := errors.AsType[*usageError](err); ok {
+		hint = usage.hint
+	}
+	if hint == "" && codeFor(err) == exitUsage {
+		return fmt.Sprintf("`%s --help` has the flags and an example", cmd.CommandPath())
+	}
+	return hint
+}
+
+func codeFor(err error) int {
+	_, isUsage := errors.AsType[*usageError](err)
+	switch {
+	case isUsage, errors.Is(err, workspace.ErrBadRequest):
+		return exitUsage
+	case errors.Is(err, workspace.ErrLocked):
+		return exitLocked
+	case errors.Is(err, workspace.ErrDenied):
+		return exitDenied
+	case errors.Is(err, workspace.ErrInvalidFile):
+		return exitInvalidFile
+	}
+	return exitFailed
 }

@@ -29,7 +29,8 @@ func setPace(percent int) {
 	debug.SetGCPercent(percent)
 	runtime.AddCleanup(new([64]byte), func(struct{}) {
 		live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-		if metrics.Read(live); live[0].Value.Uint64() > largeHeap {
+		metrics.Read(live)
+		if live[0].Value.Uint64() > largeHeap {
 			setPace(largePace)
 		} else {
 			setPace(usualPace)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -93,7 +94,8 @@ func (p *manPage) flags(set *pflag.FlagSet) {
 			return
 		}
 		value, usage := pflag.UnquoteUsage(f)
-		if f.DefValue != "" && f.DefValue != "false" && f.DefValue != "0" && f.DefValue != "[]" && !strings.Contains(usage, "default") {
+		hasDefault := !slices.Contains([]string{"", "false", "0", "[]"}, f.DefValue)
+		if hasDefault && !strings.Contains(usage, "default") {
 			usage += " (default: " + f.DefValue + ")"
 		}
 		p.term(strings.TrimSpace("--"+f.Name+" "+strings.ToUpper(value)), usage)

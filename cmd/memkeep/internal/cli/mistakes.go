@@ -17,14 +17,15 @@ func explainMistakes(cmd *cobra.Command) {
 		cmd.Example = "  source <(memkeep completion bash)\n  memkeep completion zsh > \"${fpath[1]}/_memkeep\""
 	}
 	if !cmd.Runnable() {
-		cmd.Args, cmd.RunE = cobra.ArbitraryArgs, unknownCommand
+		cmd.Args = cobra.ArbitraryArgs
+		cmd.RunE = unknownCommand
 	}
 	if cmd.Args == nil {
 		cmd.Args = takes()
 	}
 	check := cmd.Args
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
-		unshield(args)
+		unescapeTexts(args)
 		if err := errors.Join(check(cmd, args), cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups()); err != nil {
 			return usagef("%v", err)
 		}
@@ -139,10 +140,18 @@ func editDistance(a, b string) int {
 			d[i][j] = min(d[i-1][j], d[i][j-1], d[i-1][j-1]) + 1
 			if a[i-1] == b[j-1] {
 				d[i][j] = min(d[i][j], d[i-1][j-1])
-			} else if i > 1 && j > 1 && a[i-1] == b[j-2] && a[i-2] == b[j-1] {
+			} else if endSwapped(a[:i], b[:j]) {
 				d[i][j] = min(d[i][j], d[i-2][j-2]+1)
 			}
 		}
 	}
 	return d[len(a)][len(b)]
+}
+
+// endSwapped reports whether a and b end in the same two letters, in opposite order.
+func endSwapped(a, b string) bool {
+	if len(a) < 2 || len(b) < 2 {
+		return false
+	}
+	return a[len(a)-1] == b[len(b)-2] && a[len(a)-2] == b[len(b)-1]
 }

@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/term"
 
+	"github.com/memkeep/memkeep/internal/text"
 	"github.com/memkeep/memkeep/workspace"
 )
 
@@ -112,13 +113,9 @@ func isTerminal(stream any) bool {
 	return ok && term.IsTerminal(int(f.Fd()))
 }
 
-// oneLine makes text printable, on one line of at most width characters.
-func oneLine(text string, width int) string {
-	text = strings.Join(strings.Fields(workspace.Printable(text)), " ")
-	if utf8.RuneCountInString(text) <= width {
-		return text
-	}
-	return fmt.Sprintf("%.*s…", width-1, text)
+// oneLine makes stored text printable, on one line of at most width characters.
+func oneLine(stored string, width int) string {
+	return text.OneLine(workspace.Printable(stored), width)
 }
 
 // indented keeps the later lines of a text under its first, so that none can pass for a line of ours.
@@ -146,9 +143,4 @@ func (a *app) age(t time.Time) string {
 }
 
 // plural returns "1 learning" or "3 learnings".
-func plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
+var plural = text.Plural

@@ -29,7 +29,8 @@ func (p *progress) update(done, total int64) {
 	if now.Before(p.next) {
 		return
 	}
-	if p.next = now.Add(100 * time.Millisecond); !isTerminal(p.app.stderr) {
+	p.next = now.Add(100 * time.Millisecond)
+	if !isTerminal(p.app.stderr) {
 		return
 	}
 	state := fmt.Sprint(done)

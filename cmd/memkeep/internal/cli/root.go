@@ -33,7 +33,7 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	paceCollections()
 	a := &app{stdin: stdin, stdout: stdout, stderr: stderr}
 	root := a.rootCommand()
-	root.SetArgs(shieldTexts(root, args))
+	root.SetArgs(escapeTexts(root, args))
 	cmd, err := root.ExecuteContextC(context.Background())
 	err = cmp.Or(err, a.writeErr)
 	return a.sparingHost(cmd, a.exit(cmd, err))
@@ -127,12 +127,12 @@ func (a *app) options() workspace.Options {
 
 // open opens the workspace that --dir names, or else the nearest one.
 func (a *app) open() (*workspace.Workspace, error) {
-	root := a.dir
-	if root == "" {
-		var err error
-		if root, err = workspace.Find("."); err != nil {
-			return nil, err
-		}
+	if a.dir != "" {
+		return workspace.Open(a.dir, a.options())
+	}
+	root, err := workspace.Find(".")
+	if err != nil {
+		return nil, err
 	}
 	return workspace.Open(root, a.options())
 }
