@@ -5,6 +5,7 @@ import (
 
 	"github.com/memkeep/memkeep/internal/disk"
 	"github.com/memkeep/memkeep/watcher"
+	"github.com/memkeep/memkeep/workspace/internal/access"
 	"github.com/memkeep/memkeep/workspace/internal/store"
 )
 
@@ -24,9 +25,11 @@ func (w *Workspace) Follow(ctx context.Context, changed func()) {
 			now.files[i] = disk.StampAt(path)
 		}
 		if last.locked || now.files != last.files { // only a save can take the lock, but time alone can free it
-			held, _ := localLock{w}.status(ctx) // a file that cannot be read is for the caller's own reading to report
-			lock := lockState(held)
-			now.locked = lock.Locked
+			// A file that cannot be read is for the caller's own reading to report.
+			_ = w.access.View(access.Anyone, func(tx *store.Tx) error {
+				now.locked = tx.Memory().InfraLock().Locked
+				return nil
+			})
 		}
 		if now != last {
 			last = now

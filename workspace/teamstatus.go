@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/memkeep/memkeep/workspace/internal/access"
+	"github.com/memkeep/memkeep/workspace/internal/team"
 	"github.com/memkeep/memkeep/workspace/internal/team/db"
 )
 
@@ -56,10 +57,10 @@ func (w Waiting) String() string {
 
 // teamStatus returns nil if no database is configured.
 func (w *Workspace) teamStatus() *TeamStatus {
-	if !w.inTeam() {
+	if !team.Configured(w.access) {
 		return nil
 	}
-	r, err := w.replica(access.Anyone)
+	r, err := team.Open(w.access, access.Anyone)
 	if err != nil {
 		return &TeamStatus{Problem: Printable(err.Error())}
 	}
@@ -82,18 +83,22 @@ func (e *examination) checkTeam(ctx context.Context) string {
 		}
 		return ""
 	}
-	l, err := e.teamLock(access.Anyone)
+	r, err := team.Open(e.access, access.Anyone)
 	if err != nil {
 		e.report(SeverityProblem, Hint(err), "%v", err)
 		return ""
 	}
-	defer l.close()
-	if err := explainTeam(l.replica.CheckName(), ""); err != nil {
+	if err := team.Explain(r.CheckName(), ""); err != nil {
 		e.report(SeverityProblem, Hint(err), "%v", err)
 		return ""
 	}
-	lock, err := l.ask(ctx, func(c *db.Conn) (db.Lock, error) { return c.Lock(ctx) })
-	if err = explainTeam(err, "check the server and the network; until then the infra lock is refused, and changes wait"); err != nil {
+	var lock db.Lock
+	conn, err := r.Connect(ctx)
+	if err == nil {
+		defer conn.Close()
+		lock, err = conn.Lock(ctx)
+	}
+	if err = team.Explain(err, "check the server and the network; until then the infra lock is refused, and changes wait"); err != nil {
 		e.report(SeverityProblem, Hint(err), "%v", err)
 	} else if skew := lock.Seen.Sub(lock.ReadAt); skew.Abs() > time.Minute {
 		e.report(SeverityWarning, "set the clock that is wrong", "this machine's clock differs from the database's by %s, so learnings age wrongly; the infra lock is not affected", skew.Abs().Round(time.Second))

@@ -24,7 +24,7 @@ const (
 
 // keepSynced is the job of the watch that makes an exchange whenever the files or the team have changed.
 func (w *Workspace) keepSynced(ctx context.Context, changed <-chan struct{}, log zerolog.Logger) {
-	if !w.inTeam() {
+	if !team.Configured(w.access) {
 		return
 	}
 	target, err := db.Parse(w.access.Getenv(db.URLVariable), w.access.Getenv(db.WorkspaceVariable))
@@ -91,10 +91,10 @@ func (s *syncer) exchangeOnce(ctx context.Context) bool {
 	if _, err := os.Stat(s.MemoryPath()); err != nil { // the watch says so, and an exchange would bring the file back
 		return false
 	}
-	r, err := s.replica(access.Anyone)
+	r, err := team.Open(s.access, access.Anyone)
 	if err == nil && (s.conn == nil || s.conn.Closed()) {
-		s.conn, err = connect(ctx, r)
-		err = explainTeam(err, worksOffline)
+		s.conn, err = r.Connect(ctx)
+		err = team.Explain(err, worksOffline)
 	}
 	if err == nil {
 		var result team.Result

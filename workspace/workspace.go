@@ -20,6 +20,7 @@ import (
 	"github.com/memkeep/memkeep/workspace/internal/access"
 	"github.com/memkeep/memkeep/workspace/internal/growth"
 	"github.com/memkeep/memkeep/workspace/internal/store"
+	"github.com/memkeep/memkeep/workspace/internal/team"
 )
 
 // Options says who uses a workspace. The zero Options is the operator, on the real clock.
@@ -115,7 +116,7 @@ func newWorkspace(root string, opts Options) (*Workspace, error) {
 	}
 	w := &Workspace{access: handle, growth: new(growth.Counter)}
 	handle.Store.EraseDerived = w.eraseDerived
-	handle.ExtendEnv = w.withTeam
+	handle.ExtendEnv = func(env store.Env) store.Env { return team.ExtendEnv(handle, env) }
 	return w, nil
 }
 

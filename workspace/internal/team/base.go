@@ -58,7 +58,7 @@ func decodeBase(data []byte) (base, bool) {
 }
 
 // The head is the part of the book that is not about one learning.
-type head struct {
+type checkpoint struct {
 	Format int       `json:"format"`
 	Cursor db.Cursor `json:"cursor"`
 	// Workspace is the name of the team's workspace that the book is about.
@@ -88,19 +88,19 @@ type update struct {
 	Token string
 	Sent  bool
 
-	Head   head
+	Head   checkpoint
 	Bases  map[string]base
 	Purges map[schema.Key]bool
 	Hits   map[string][]int64
 	Empty  []string // buckets
 }
 
-func newUpdate(h head) *update {
+func newUpdate(h checkpoint) *update {
 	h.Follow, h.Retry = slices.Clone(h.Follow), slices.Clone(h.Retry)
 	return &update{Token: rand.Text(), Head: h, Bases: map[string]base{}, Purges: map[schema.Key]bool{}, Hits: map[string][]int64{}}
 }
 
-func (h *head) follow(ids []string) {
+func (h *checkpoint) follow(ids []string) {
 	h.Follow = append(h.Follow, ids...)
 	slices.Sort(h.Follow)
 	h.Follow = slices.Compact(h.Follow)

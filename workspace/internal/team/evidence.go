@@ -15,7 +15,7 @@ import (
 // shareEvidence needs no staging: an entry never changes, and both sides store each id once.
 func (x *exchange) shareEvidence(ctx context.Context) error {
 	for {
-		entries, next, err := x.conn.PullEvidence(ctx, x.head.EvidenceReceived)
+		entries, next, err := x.conn.PullEvidence(ctx, x.checkpoint.EvidenceReceived)
 		if err != nil {
 			return err
 		}
@@ -27,7 +27,7 @@ func (x *exchange) shareEvidence(ctx context.Context) error {
 			return err
 		}
 		x.EvidenceReceived += len(added)
-		u := newUpdate(x.head)
+		u := newUpdate(x.checkpoint)
 		u.Head.EvidenceReceived = next
 		if err := x.apply(u); err != nil {
 			return err
@@ -37,8 +37,8 @@ func (x *exchange) shareEvidence(ctx context.Context) error {
 
 func (x *exchange) sendEvidence(ctx context.Context) error {
 	for {
-		entries, next, err := x.Evidence.After(x.head.EvidenceSent, db.MaxEntries)
-		if err != nil || next == x.head.EvidenceSent {
+		entries, next, err := x.Evidence.After(x.checkpoint.EvidenceSent, db.MaxEntries)
+		if err != nil || next == x.checkpoint.EvidenceSent {
 			return err
 		}
 		if entries, err = x.unsentEvidence(ctx, entries); err == nil && len(entries) > 0 {
@@ -48,7 +48,7 @@ func (x *exchange) sendEvidence(ctx context.Context) error {
 			return err
 		}
 		x.EvidenceSent += len(entries)
-		u := newUpdate(x.head)
+		u := newUpdate(x.checkpoint)
 		u.Head.EvidenceSent = next
 		if err := x.apply(u); err != nil {
 			return err

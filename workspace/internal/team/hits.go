@@ -42,7 +42,7 @@ func (x *exchange) takeHits(u *update, hits []db.Hit) error {
 		return nil
 	}
 	local, fresh := x.Store.Hits(), map[int64][]string{}
-	err := x.book.read(func(p pages) error {
+	err := x.syncDB.read(func(p syncTx) error {
 		for _, h := range hits {
 			if _, ok := u.Hits[h.ID]; !ok {
 				u.Hits[h.ID] = p.hits(h.ID)
@@ -63,14 +63,14 @@ func (x *exchange) takeHits(u *update, hits []db.Hit) error {
 
 // unsentHits returns the hits that the team lacks, on the learnings that it has or is about to get. It notes them in u.
 func (x *exchange) unsentHits(u *update, sending []put) (hits []db.Hit, err error) {
-	if u.Head.Hits = x.Store.HitsStamp(); u.Head.Hits == x.head.Hits {
+	if u.Head.Hits = x.Store.HitsStamp(); u.Head.Hits == x.checkpoint.Hits {
 		return nil, nil
 	}
 	isSent := map[string]bool{}
 	for _, p := range sending {
 		isSent[p.ID] = true
 	}
-	err = x.book.read(func(p pages) error {
+	err = x.syncDB.read(func(p syncTx) error {
 		for id, times := range x.Store.Hits() {
 			if b, ok := p.base(id); !isSent[id] && (!ok || !b.live()) {
 				continue

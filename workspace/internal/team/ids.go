@@ -44,7 +44,7 @@ func isOfflineID(id string) bool {
 // ClaimID asks the database for the id of a learning that is about to be added. It returns "" if the learning is here
 // already, or if the database does not answer soon or lately did not. A claim whose answer is lost costs only a number.
 func (r *Replica) ClaimID(ctx context.Context, l schema.Learning) (id string, err error) {
-	if r.contact().isResting() {
+	if r.syncStatus().isResting() {
 		return "", nil
 	}
 	var floor int64

@@ -15,13 +15,13 @@ import (
 var errUnmerged = errors.New("a direct edit is not merged yet")
 
 // scan finds the backlog. Only what is committed may be sent: until then a new learning's id is not settled.
-func (x *exchange) scan(ctx context.Context) (b backlog, err error) {
+func (x *exchange) scan(ctx context.Context) (b localChanges, err error) {
 	find := func(tx *store.Tx) error {
 		if tx.Notes.Team.Found != "" { // git has been here since the pull
 			return errAgain
 		}
-		return x.book.read(func(p pages) error {
-			b = scan(tx, p, x.head)
+		return x.syncDB.read(func(p syncTx) error {
+			b = scan(tx, p, x.checkpoint)
 			return nil
 		})
 	}
@@ -38,16 +38,16 @@ func (x *exchange) scan(ctx context.Context) (b backlog, err error) {
 }
 
 // check holds the backlog against the team's rows. It returns errAgain if that changed the local files.
-func (x *exchange) check(ctx context.Context, b backlog) (found intaken, err error) {
+func (x *exchange) check(ctx context.Context, b localChanges) (found mergeResult, err error) {
 	ids, claimed := b.questions()
-	if ids = append(ids, x.head.Retry...); len(ids)+len(b.puts) == 0 {
+	if ids = append(ids, x.checkpoint.Retry...); len(ids)+len(b.puts) == 0 {
 		return found, nil
 	}
 	slices.Sort(ids)
 	ids = slices.Compact(ids)
 	again := false
 	for first := true; first || len(ids) > 0; first = false {
-		var n news
+		var n remoteChanges
 		some := ids[:min(len(ids), db.MaxRows)]
 		if n.rows, n.claims, err = x.conn.Fetch(ctx, some, claimed); err != nil {
 			return found, err
@@ -55,13 +55,13 @@ func (x *exchange) check(ctx context.Context, b backlog) (found intaken, err err
 		if ids, claimed = ids[len(some):], nil; first {
 			n.puts = b.doubtful(n.claims)
 		}
-		if len(n.rows)+len(n.puts)+len(x.head.Retry) == 0 {
+		if len(n.rows)+len(n.puts)+len(x.checkpoint.Retry) == 0 {
 			continue
 		}
-		if slices.ContainsFunc(n.rows, func(r db.Row) bool { return r.Seq > x.head.Cursor.Seq }) {
+		if slices.ContainsFunc(n.rows, func(r db.Row) bool { return r.Seq > x.checkpoint.Cursor.Seq }) {
 			return found, errAgain
 		}
-		u := newUpdate(x.head)
+		u := newUpdate(x.checkpoint)
 		u.Head.Retry = slices.DeleteFunc(u.Head.Retry, func(id string) bool {
 			_, asked := slices.BinarySearch(some, id)
 			return asked
@@ -72,18 +72,18 @@ func (x *exchange) check(ctx context.Context, b backlog) (found intaken, err err
 		}
 		found.twins, found.own, again = append(found.twins, more.twins...), append(found.own, more.own...), again || changed
 	}
-	if again || len(x.head.Retry) > 0 {
+	if again || len(x.checkpoint.Retry) > 0 {
 		return found, errAgain
 	}
 	return found, nil
 }
 
 // push sends the backlog in transactions of a bounded size, and then notes that nothing waits.
-func (x *exchange) push(ctx context.Context, b backlog, found intaken) error {
-	hits := newUpdate(x.head)
+func (x *exchange) push(ctx context.Context, b localChanges, found mergeResult) error {
+	hits := newUpdate(x.checkpoint)
 	change := db.Change{
 		Ends: b.ends, Purges: b.purges, Claims: found.own,
-		State: b.state, StateForm: digest(b.state), StateAge: max(0, time.Since(b.stateAt)), StateBase: x.head.State,
+		State: b.state, StateForm: digest(b.state), StateAge: max(0, time.Since(b.stateAt)), StateBase: x.checkpoint.State,
 	}
 	for rest, first := b.puts, true; first || len(rest) > 0; first = false {
 		some := rest[:fitting(rest)]
@@ -100,9 +100,9 @@ func (x *exchange) push(ctx context.Context, b backlog, found intaken) error {
 		change = db.Change{Claims: found.own}
 		x.progress(int64(len(b.puts)-len(rest)), int64(len(b.puts)))
 	}
-	u := newUpdate(x.head)
+	u := newUpdate(x.checkpoint)
 	u.Head.Archive, u.Head.Changes, u.Head.Follow, u.Head.Hits = b.archive, b.changes, b.active, hits.Head.Hits
-	if len(b.moved) == 0 && reflect.DeepEqual(u.Head, newUpdate(x.head).Head) {
+	if len(b.moved) == 0 && reflect.DeepEqual(u.Head, newUpdate(x.checkpoint).Head) {
 		return nil
 	}
 	u.Bases = b.moved
@@ -122,13 +122,13 @@ func (x *exchange) send(ctx context.Context, change db.Change, puts []put, hits 
 	if len(puts)+len(change.Ends)+len(change.Purges)+len(change.Hits) == 0 && change.State == "" {
 		return nil
 	}
-	u := newUpdate(x.head)
+	u := newUpdate(x.checkpoint)
 	u.Sent, u.Hits, change.Token = true, hits, u.Token
 	for _, key := range change.Purges {
 		u.Purges[key] = true
 	}
 	for _, e := range change.Ends {
-		u.Bases[e.ID] = base{Era: x.head.Era}
+		u.Bases[e.ID] = base{Era: x.checkpoint.Era}
 	}
 	var active []string
 	for _, p := range puts {
@@ -139,11 +139,11 @@ func (x *exchange) send(ctx context.Context, change db.Change, puts []put, hits 
 	}
 	u.Head.follow(active)
 	if change.State != "" {
-		u.Head.State, u.Head.StateEra = change.State, x.head.Era
+		u.Head.State, u.Head.StateEra = change.State, x.checkpoint.Era
 	}
-	err := x.book.stage(u)
+	err := x.syncDB.stage(u)
 	if err == nil {
-		u.Head.Cursor, err = x.conn.Push(ctx, x.head.Cursor, change)
+		u.Head.Cursor, err = x.conn.Push(ctx, x.checkpoint.Cursor, change)
 	}
 	if err != nil {
 		return err

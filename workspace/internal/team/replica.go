@@ -54,12 +54,12 @@ type Result struct {
 type exchange struct {
 	*Replica
 	Result
-	conn *db.Conn
-	book book
-	head head
+	conn       *db.Conn
+	syncDB     syncDB
+	checkpoint checkpoint
 }
 
-func (r *Replica) book() book { return book{r.Store.Local(folder, "book")} }
+func (r *Replica) syncDB() syncDB { return syncDB{r.Store.Local(folder, "book")} }
 
 // Exchange brings the local files and the database level. Whatever stops it, the next one loses and doubles nothing.
 func (r *Replica) Exchange(ctx context.Context, conn *db.Conn) (Result, error) {
@@ -68,10 +68,10 @@ func (r *Replica) Exchange(ctx context.Context, conn *db.Conn) (Result, error) {
 		return Result{}, err
 	}
 	defer unlock()
-	x := &exchange{Replica: r, conn: conn, book: r.book()}
+	x := &exchange{Replica: r, conn: conn, syncDB: r.syncDB()}
 	if err = x.run(ctx); errors.Is(err, errDamaged) {
 		r.Warn(err.Error() + "; reading them all again")
-		if err = os.Remove(x.book.path); err == nil {
+		if err = os.Remove(x.syncDB.path); err == nil {
 			err = x.run(ctx)
 		}
 	}
@@ -99,9 +99,9 @@ var ErrOtherWorkspace = errors.New("this project has joined the team workspace")
 
 // CheckName keeps a name that was left in a shell from mixing two projects' learnings, which nothing could undo.
 func (r *Replica) CheckName() error {
-	var h head
-	_ = r.book().read(func(p pages) (err error) { // an exchange deals with a book that cannot be read
-		h, err = p.head()
+	var h checkpoint
+	_ = r.syncDB().read(func(p syncTx) (err error) { // an exchange deals with a book that cannot be read
+		h, err = p.checkpoint()
 		return err
 	})
 	if h.Workspace != "" && h.Workspace != r.Target.Workspace {
@@ -140,8 +140,8 @@ func (x *exchange) round(ctx context.Context) error {
 		return err
 	}
 	// With this backlog, only hits are sent.
-	b := backlog{at: time.Now(), archive: x.head.Archive, changes: x.head.Changes, active: x.head.Follow}
-	var found intaken
+	b := localChanges{at: time.Now(), archive: x.checkpoint.Archive, changes: x.checkpoint.Changes, active: x.checkpoint.Follow}
+	var found mergeResult
 	if !resting {
 		if b, err = x.scan(ctx); err == nil {
 			found, err = x.check(ctx, b)
@@ -159,8 +159,8 @@ func (x *exchange) round(ctx context.Context) error {
 // settle reads the book's head, and finds out whether an update that was left staged is due.
 func (x *exchange) settle(ctx context.Context) error {
 	var staged *update
-	err := x.book.read(func(p pages) (err error) {
-		if x.head, err = p.head(); err == nil {
+	err := x.syncDB.read(func(p syncTx) (err error) {
+		if x.checkpoint, err = p.checkpoint(); err == nil {
 			staged, err = p.staged()
 		}
 		return err
@@ -170,7 +170,7 @@ func (x *exchange) settle(ctx context.Context) error {
 	}
 	var due bool
 	if staged.Sent {
-		due, err = x.conn.Committed(ctx, x.head.Cursor, staged.Token)
+		due, err = x.conn.Committed(ctx, x.checkpoint.Cursor, staged.Token)
 	} else {
 		err = x.update(ctx, func(tx *store.Tx) error { // only a writer finishes a commit that a crash cut short
 			due = tx.Notes.Team.Received == staged.Token
@@ -181,16 +181,16 @@ func (x *exchange) settle(ctx context.Context) error {
 		return err
 	}
 	if !due {
-		staged = newUpdate(x.head)
+		staged = newUpdate(x.checkpoint)
 	}
 	return x.apply(staged)
 }
 
 func (x *exchange) apply(u *update) error {
 	u.Head.Workspace = x.Target.Workspace
-	err := x.book.apply(u)
+	err := x.syncDB.apply(u)
 	if err == nil {
-		x.head = u.Head
+		x.checkpoint = u.Head
 	}
 	return err
 }

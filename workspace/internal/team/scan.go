@@ -13,7 +13,7 @@ import (
 
 // A backlog is how the local files differ from the book. No queue is kept: whatever changed a learning, and whenever,
 // the difference is there to be found.
-type backlog struct {
+type localChanges struct {
 	at      time.Time
 	puts    []put
 	ends    []db.End
@@ -39,9 +39,9 @@ type put struct {
 
 // A scanner finds the backlog.
 type scanner struct {
-	backlog
+	localChanges
 	tx      *store.Tx
-	pages   pages
+	syncTx  syncTx
 	era     uint32
 	purged  map[schema.Key]string
 	visited map[string]bool
@@ -49,8 +49,8 @@ type scanner struct {
 
 // scan looks only at memory.json and at what the archive's log names. If the log cannot tell, it walks the catalog, and
 // still parses only the learnings whose text has changed.
-func scan(tx *store.Tx, p pages, h head) backlog {
-	s := scanner{tx: tx, pages: p, era: h.Era, purged: tx.Records().Purged, visited: map[string]bool{}}
+func scan(tx *store.Tx, p syncTx, h checkpoint) localChanges {
+	s := scanner{tx: tx, syncTx: p, era: h.Era, purged: tx.Records().Purged, visited: map[string]bool{}}
 	s.at, s.archive, s.moved = time.Now(), tx.Archive.Version(), map[string]base{}
 	s.changes = tx.Notes.Team.Changes
 	if changed, ok := tx.Archive.Changed(h.Archive); ok {
@@ -68,7 +68,7 @@ func scan(tx *store.Tx, p pages, h head) backlog {
 	if state := sharedState(tx.Memory().Fields); !state.Equal(h.State) || h.StateEra != h.Era {
 		s.state, s.stateAt = state, tx.StateChangedAt()
 	}
-	return s.backlog
+	return s.localChanges
 }
 
 // visitInOrder goes by the numbers of the ids, so that other machines get the learnings oldest first.
@@ -86,7 +86,7 @@ func (s *scanner) visitID(id string) {
 		s.visit(l, tier, localHash(l))
 	case !s.visited[id]:
 		s.visited[id] = true
-		if b, ok := s.pages.base(id); ok && b.live() && b.Era == s.era && !s.tx.WasPurged(id) {
+		if b, ok := s.syncTx.base(id); ok && b.live() && b.Era == s.era && !s.tx.WasPurged(id) {
 			s.missing = append(s.missing, id)
 		}
 	}
@@ -94,7 +94,7 @@ func (s *scanner) visitID(id string) {
 
 func (s *scanner) walk() {
 	met := map[uint64]bool{}
-	s.pages.eachBase(func(_ []byte, b base) {
+	s.syncTx.eachBase(func(_ []byte, b base) {
 		if b.live() && b.Era == s.era {
 			met[b.Local] = false
 		}
@@ -106,7 +106,7 @@ func (s *scanner) walk() {
 			s.visit(l, archiver.ArchivedTier(l), row.Digest)
 		}
 	}
-	s.pages.eachBase(func(id []byte, b base) {
+	s.syncTx.eachBase(func(id []byte, b base) {
 		if b.live() && !met[b.Local] && !s.visited[string(id)] {
 			s.visitID(string(id))
 		}
@@ -119,7 +119,7 @@ func (s *scanner) visit(l schema.Learning, tier schema.Tier, local uint64) {
 		return
 	}
 	s.visited[id] = true
-	b, known := s.pages.base(id)
+	b, known := s.syncTx.base(id)
 	if known = known && b.Era == s.era; known && b.Local == local {
 		return
 	}
@@ -141,10 +141,10 @@ func (s *scanner) visit(l schema.Learning, tier schema.Tier, local uint64) {
 func (s *scanner) findPurges() {
 	ended := map[string]bool{}
 	for key, id := range s.purged {
-		if !s.pages.teamPurged(key) {
+		if !s.syncTx.teamPurged(key) {
 			s.purges = append(s.purges, key)
 		}
-		if b, ok := s.pages.base(id); ok && b.live() && b.Era == s.era && !ended[id] {
+		if b, ok := s.syncTx.base(id); ok && b.live() && b.Era == s.era && !ended[id] {
 			ended[id], s.ends = true, append(s.ends, db.End{ID: id})
 		}
 	}
@@ -152,7 +152,7 @@ func (s *scanner) findPurges() {
 
 // doubtful returns the puts that may be unfit to send: those with purged content, or with an id that cannot be a key or
 // that was promised for other content.
-func (b backlog) doubtful(claims []db.Claim) (puts []put) {
+func (b localChanges) doubtful(claims []db.Claim) (puts []put) {
 	promised := map[string]schema.Key{}
 	for _, c := range claims {
 		promised[c.ID] = c.Key
@@ -167,7 +167,7 @@ func (b backlog) doubtful(claims []db.Claim) (puts []put) {
 
 // questions returns what to ask the team before the backlog is sent: the rows that it may overwrite or that must come
 // back, and the ids that may have been promised to another learning.
-func (b backlog) questions() (rows, claims []string) {
+func (b localChanges) questions() (rows, claims []string) {
 	rows = slices.Clone(b.missing)
 	for _, e := range b.ends {
 		rows = append(rows, e.ID)

@@ -1,4 +1,4 @@
-package workspace
+package locks
 
 import (
 	"cmp"
@@ -14,11 +14,11 @@ import (
 )
 
 // A localLock is the infra lock of a workspace with no team. It lives in memory.json and in the store's notes.
-type localLock struct{ *Workspace }
+type localLock struct{ access *access.Handle }
 
 func (localLock) close() {}
 
-func (w localLock) status(context.Context) (lock schema.InfraLock, err error) {
+func (w localLock) status(context.Context, string) (lock schema.InfraLock, err error) {
 	err = w.access.View(access.Anyone, func(tx *store.Tx) error {
 		lock = tx.Memory().InfraLock()
 		return nil
@@ -26,7 +26,7 @@ func (w localLock) status(context.Context) (lock schema.InfraLock, err error) {
 	return lock, err
 }
 
-func (w localLock) tryAcquire(ctx context.Context, req LockRequest, anchor func() error) (granted schema.InfraLock, err error) {
+func (w localLock) tryAcquire(ctx context.Context, req Request, anchor func() error) (granted schema.InfraLock, err error) {
 	_, err = w.access.Update(ctx, schema.MayLock, func(tx *store.Tx) error {
 		held := tx.Memory().InfraLock()
 		if held.Locked {
@@ -55,10 +55,10 @@ func (w localLock) tryAcquire(ctx context.Context, req LockRequest, anchor func(
 
 // expiry rounds up to the second, which is all that memory.json holds.
 func expiry(now time.Time, ttl time.Duration) time.Time {
-	return now.UTC().Add(cmp.Or(ttl, DefaultLockTTL)).Add(time.Second - 1).Truncate(time.Second)
+	return now.UTC().Add(cmp.Or(ttl, DefaultTTL)).Add(time.Second - 1).Truncate(time.Second)
 }
 
-func (w localLock) release(ctx context.Context, force bool) error {
+func (w localLock) release(ctx context.Context, _ string, force bool) error {
 	_, err := w.access.Update(ctx, schema.MayLock, func(tx *store.Tx) error {
 		held := tx.Memory().InfraLock()
 		switch {

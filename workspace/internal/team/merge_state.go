@@ -8,7 +8,7 @@ import (
 )
 
 // takeState merges health, handoff and the other top-level fields.
-func (in *intake) takeState() {
+func (in *remoteMerge) takeState() {
 	h, notes, m := &in.next.Head, &in.tx.Notes.Team, in.tx.Memory()
 	from, ours, theirs := h.State, sharedState(m.Fields), in.page.State
 	found := ours
@@ -39,7 +39,7 @@ func (in *intake) takeState() {
 
 // mergeState lets the later change win where both sides set one field. Each age is taken on its own side's clock, so
 // the two clocks need not agree.
-func (in *intake) mergeState(from, ours, theirs schema.Value) schema.Value {
+func (in *remoteMerge) mergeState(from, ours, theirs schema.Value) schema.Value {
 	if read := in.page.Lock; read.Seen.Sub(in.tx.StateChangedAt()) < read.ReadAt.Sub(in.page.StateAt) {
 		return archiver.MergeFields(from, theirs, ours)
 	}

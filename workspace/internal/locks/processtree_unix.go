@@ -1,6 +1,6 @@
 //go:build unix
 
-package anchor
+package locks
 
 import (
 	"bytes"
@@ -15,19 +15,19 @@ import (
 	"time"
 )
 
-// A Family is a command and the processes below it. A process group would be simpler, but a command in a group of its
+// A processTree is a command and the processes below it. A process group would be simpler, but a command in a group of its
 // own cannot read from the terminal.
-type Family struct{ members []*os.Process }
+type processTree struct{ members []*os.Process }
 
-// Stop asks a command and the processes below it to end. A shell does not pass that on to the program that it waits for.
-func Stop(command *os.Process) *Family {
-	f := &Family{[]*os.Process{command}}
+// stopTree asks a command and the processes below it to end. A shell does not pass that on to the program that it waits for.
+func stopTree(command *os.Process) *processTree {
+	f := &processTree{[]*os.Process{command}}
 	f.Signal(syscall.SIGTERM)
 	return f
 }
 
 // Signal goes to parents first, so that a script does not start its next step.
-func (f *Family) Signal(signal os.Signal) {
+func (f *processTree) Signal(signal os.Signal) {
 	f.gather(parents())
 	for _, p := range f.members {
 		_ = p.Signal(signal) // it may just have ended
@@ -35,7 +35,7 @@ func (f *Family) Signal(signal os.Signal) {
 }
 
 // Runs reports whether any of them still runs.
-func (f *Family) Runs() bool {
+func (f *processTree) Runs() bool {
 	running := parents()
 	f.members = slices.DeleteFunc(f.members, func(p *os.Process) bool {
 		_, runs := running[p.Pid]
@@ -46,7 +46,7 @@ func (f *Family) Runs() bool {
 }
 
 // gather adds the descendants. They stay members once their parent has ended.
-func (f *Family) gather(parentOf map[int]int) {
+func (f *processTree) gather(parentOf map[int]int) {
 	for i := 0; i < len(f.members); i++ {
 		for pid, parent := range parentOf {
 			if parent == f.members[i].Pid && !slices.ContainsFunc(f.members, func(p *os.Process) bool { return p.Pid == pid }) {

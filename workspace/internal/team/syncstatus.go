@@ -14,14 +14,14 @@ import (
 )
 
 const (
-	folder        = "team" // under the local folder
-	contactFormat = 1
+	folder           = "team" // under the local folder
+	syncStatusFormat = 1
 	// rest is how long add leaves alone a database that kept it waiting in vain.
 	rest = time.Minute
 )
 
 // A contact is how the last dealings with the database went. It is a hint, and may be lost.
-type contact struct {
+type syncStatus struct {
 	Format   int       `json:"format"`
 	Target   string    `json:"target"`
 	SyncedAt time.Time `json:"synced_at,omitzero"`
@@ -29,25 +29,25 @@ type contact struct {
 	SlowAt   time.Time `json:"slow_at,omitzero"` // when it last failed only after a wait
 }
 
-func (c contact) isResting() bool { return time.Since(c.SlowAt).Abs() < rest }
+func (c syncStatus) isResting() bool { return time.Since(c.SlowAt).Abs() < rest }
 
-func contactPath(s *store.Store) string { return s.Local(folder, "contact.json") }
+func syncStatusPath(s *store.Store) string { return s.Local(folder, "contact.json") }
 
-func readContact(s *store.Store) (c contact) {
-	text, _ := os.ReadFile(contactPath(s))
-	if json.Unmarshal(text, &c) != nil || c.Format != contactFormat {
-		return contact{}
+func readSyncStatus(s *store.Store) (c syncStatus) {
+	text, _ := os.ReadFile(syncStatusPath(s))
+	if json.Unmarshal(text, &c) != nil || c.Format != syncStatusFormat {
+		return syncStatus{}
 	}
 	return c
 }
 
 // SyncedAt returns when the last complete exchange began, or the zero time.
-func SyncedAt(s *store.Store) time.Time { return readContact(s).SyncedAt }
+func SyncedAt(s *store.Store) time.Time { return readSyncStatus(s).SyncedAt }
 
-func (r *Replica) contact() contact {
-	c := readContact(r.Store)
+func (r *Replica) syncStatus() syncStatus {
+	c := readSyncStatus(r.Store)
 	if target := r.Target.String() + " " + r.Target.Workspace; c.Target != target {
-		return contact{Format: contactFormat, Target: target, SyncedAt: c.SyncedAt}
+		return syncStatus{Format: syncStatusFormat, Target: target, SyncedAt: c.SyncedAt}
 	}
 	return c
 }
@@ -59,18 +59,18 @@ func (r *Replica) ensureFolder() error {
 	return os.MkdirAll(r.Store.Local(folder), 0o777)
 }
 
-func (r *Replica) saveContact(c contact) {
+func (r *Replica) saveSyncStatus(c syncStatus) {
 	text, _ := json.Marshal(c)
-	temp := contactPath(r.Store) + "-" + rand.Text()[:8]
-	if r.ensureFolder() == nil && (os.WriteFile(temp, text, 0o666) != nil || os.Rename(temp, contactPath(r.Store)) != nil) {
+	temp := syncStatusPath(r.Store) + "-" + rand.Text()[:8]
+	if r.ensureFolder() == nil && (os.WriteFile(temp, text, 0o666) != nil || os.Rename(temp, syncStatusPath(r.Store)) != nil) {
 		_ = os.Remove(temp)
 	}
 }
 
 func (r *Replica) noteSuccess(began time.Time) {
-	c := r.contact()
+	c := r.syncStatus()
 	c.SyncedAt, c.Problem, c.SlowAt = began.UTC(), "", time.Time{}
-	r.saveContact(c)
+	r.saveSyncStatus(c)
 }
 
 // NoteFailure keeps a failure for status to show, and spares the next adds the same wait.
@@ -79,11 +79,11 @@ func (r *Replica) NoteFailure(err error, waited time.Duration) {
 		return
 	}
 	const noticeable = 250 * time.Millisecond
-	c := r.contact()
+	c := r.syncStatus()
 	if c.Problem = redact.Secrets(err.Error()); waited > noticeable {
 		c.SlowAt = time.Now().UTC()
 	}
-	r.saveContact(c)
+	r.saveSyncStatus(c)
 }
 
 // Waiting is what has yet to be sent.
@@ -97,12 +97,12 @@ type Waiting struct {
 
 // Waiting compares the local files with the book. It makes no network call.
 func (r *Replica) Waiting() (w Waiting, err error) {
-	c := r.contact()
-	var h head
+	c := r.syncStatus()
+	var h checkpoint
 	var changedAt time.Time
 	err = r.Store.View(r.Env, func(tx *store.Tx) error {
-		find := func(p pages) (err error) {
-			if h, err = p.head(); err != nil {
+		find := func(p syncTx) (err error) {
+			if h, err = p.checkpoint(); err != nil {
 				return err
 			}
 			b := scan(tx, p, h)
@@ -113,10 +113,10 @@ func (r *Replica) Waiting() (w Waiting, err error) {
 			return nil
 		}
 		changedAt = tx.Notes.Team.ChangedAt
-		if err := r.book().read(find); !errors.Is(err, errDamaged) {
+		if err := r.syncDB().read(find); !errors.Is(err, errDamaged) {
 			return err
 		}
-		return find(pages{})
+		return find(syncTx{})
 	})
 	if w.SyncedAt, w.Problem = c.SyncedAt, c.Problem; w.Learnings+w.Purges > 0 || w.State {
 		if w.Since = changedAt; !changedAt.After(c.SyncedAt) {
@@ -129,7 +129,7 @@ func (r *Replica) Waiting() (w Waiting, err error) {
 	return w, err
 }
 
-func purgedLearnings(tx *store.Tx, b backlog) int {
+func purgedLearnings(tx *store.Tx, b localChanges) int {
 	ids, purged := map[string]bool{}, tx.Records().Purged
 	for _, key := range b.purges {
 		ids[purged[key]] = true
@@ -147,7 +147,7 @@ func (r *Replica) lastSaved() (last time.Time) {
 	return last
 }
 
-func (r *Replica) countEvidence(w *Waiting, h head) error {
+func (r *Replica) countEvidence(w *Waiting, h checkpoint) error {
 	entries, _, err := r.Evidence.After(h.EvidenceSent, math.MaxInt)
 	w.Evidence = len(entries)
 	for _, e := range entries {

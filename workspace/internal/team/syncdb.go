@@ -21,11 +21,11 @@ import (
 	"github.com/memkeep/memkeep/workspace/internal/store"
 )
 
-const bookFormat = 1
+const syncDBFormat = 1
 
 // The book is this machine's record of what the team has. Losing it loses nothing: the next exchange reads everything
 // again. It is open only for a moment at a time, so that status never waits for the network.
-type book struct{ path string }
+type syncDB struct{ path string }
 
 // The buckets of the book, and the keys of the first.
 const (
@@ -41,16 +41,16 @@ const (
 var errDamaged = errors.New("the record of the team's learnings is damaged")
 
 // read runs fn on the book, which may not exist yet.
-func (b book) read(fn func(pages) error) error {
+func (b syncDB) read(fn func(syncTx) error) error {
 	if info, err := os.Stat(b.path); errors.Is(err, fs.ErrNotExist) || err == nil && info.Size() == 0 {
-		return fn(pages{})
+		return fn(syncTx{})
 	}
 	return b.open(true, func(file *bbolt.DB) error {
-		return file.View(func(tx *bbolt.Tx) error { return fn(pages{tx}) })
+		return file.View(func(tx *bbolt.Tx) error { return fn(syncTx{tx}) })
 	})
 }
 
-func (b book) write(fn func(pages) error) error {
+func (b syncDB) write(fn func(syncTx) error) error {
 	return b.open(false, func(file *bbolt.DB) error {
 		return file.Update(func(tx *bbolt.Tx) error {
 			for _, name := range []string{headBucket, basesBucket, purgesBucket, hitsBucket} {
@@ -58,13 +58,13 @@ func (b book) write(fn func(pages) error) error {
 					return err
 				}
 			}
-			return fn(pages{tx})
+			return fn(syncTx{tx})
 		})
 	})
 }
 
 // open turns bbolt's ways of failing on a damaged file, panics and faults among them, into errDamaged.
-func (b book) open(readOnly bool, fn func(*bbolt.DB) error) (err error) {
+func (b syncDB) open(readOnly bool, fn func(*bbolt.DB) error) (err error) {
 	var opened *os.File
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {
@@ -90,16 +90,16 @@ func (b book) open(readOnly bool, fn func(*bbolt.DB) error) (err error) {
 }
 
 // pages is the book while it is open.
-type pages struct{ tx *bbolt.Tx }
+type syncTx struct{ tx *bbolt.Tx }
 
-func (p pages) bucket(name string) *bbolt.Bucket {
+func (p syncTx) bucket(name string) *bbolt.Bucket {
 	if p.tx == nil {
 		return nil
 	}
 	return p.tx.Bucket([]byte(name))
 }
 
-func (p pages) get(bucket, key string) []byte {
+func (p syncTx) get(bucket, key string) []byte {
 	if b := p.bucket(bucket); b != nil {
 		return b.Get([]byte(key))
 	}
@@ -107,31 +107,31 @@ func (p pages) get(bucket, key string) []byte {
 }
 
 // put stores a value, or deletes it if it is nil.
-func (p pages) put(bucket, key string, value []byte) error {
+func (p syncTx) put(bucket, key string, value []byte) error {
 	if value == nil {
 		return p.bucket(bucket).Delete([]byte(key))
 	}
 	return p.bucket(bucket).Put([]byte(key), value)
 }
 
-func (p pages) head() (h head, err error) {
+func (p syncTx) checkpoint() (h checkpoint, err error) {
 	data := p.get(headBucket, headKey)
 	if data == nil {
-		return head{}, nil
+		return checkpoint{}, nil
 	}
 	err = json.Unmarshal(data, &h)
-	if h.Format > bookFormat {
-		return head{}, fmt.Errorf("read %s: %w", p.tx.DB().Path(), store.ErrNewerFormat)
+	if h.Format > syncDBFormat {
+		return checkpoint{}, fmt.Errorf("read %s: %w", p.tx.DB().Path(), store.ErrNewerFormat)
 	}
 	if err != nil {
-		return head{}, fmt.Errorf("%w: %w", errDamaged, err)
+		return checkpoint{}, fmt.Errorf("%w: %w", errDamaged, err)
 	}
 	return h, nil
 }
 
-func (p pages) base(id string) (base, bool) { return decodeBase(p.get(basesBucket, id)) }
+func (p syncTx) base(id string) (base, bool) { return decodeBase(p.get(basesBucket, id)) }
 
-func (p pages) eachBase(fn func(id []byte, b base)) {
+func (p syncTx) eachBase(fn func(id []byte, b base)) {
 	if bucket := p.bucket(basesBucket); bucket != nil {
 		_ = bucket.ForEach(func(id, data []byte) error { // fn returns no error
 			if b, ok := decodeBase(data); ok {
@@ -142,16 +142,16 @@ func (p pages) eachBase(fn func(id []byte, b base)) {
 	}
 }
 
-func (p pages) teamPurged(key schema.Key) bool { return p.get(purgesBucket, string(key[:])) != nil }
+func (p syncTx) teamPurged(key schema.Key) bool { return p.get(purgesBucket, string(key[:])) != nil }
 
-func (p pages) hits(id string) (times []int64) {
+func (p syncTx) hits(id string) (times []int64) {
 	for data := p.get(hitsBucket, id); len(data) >= 8; data = data[8:] {
 		times = append(times, int64(binary.LittleEndian.Uint64(data)))
 	}
 	return times
 }
 
-func (p pages) staged() (*update, error) {
+func (p syncTx) staged() (*update, error) {
 	data := p.get(headBucket, stagedKey)
 	if data == nil {
 		return nil, nil
@@ -164,22 +164,22 @@ func (p pages) staged() (*update, error) {
 }
 
 // stage records an update that is due if, and only if, a commit elsewhere succeeds.
-func (b book) stage(u *update) error {
+func (b syncDB) stage(u *update) error {
 	var data bytes.Buffer
 	if err := gob.NewEncoder(&data).Encode(u); err != nil {
 		return err
 	}
-	return b.write(func(p pages) error { return p.put(headBucket, stagedKey, data.Bytes()) })
+	return b.write(func(p syncTx) error { return p.put(headBucket, stagedKey, data.Bytes()) })
 }
 
 // apply stores an update, and drops the staged one.
-func (b book) apply(u *update) error {
-	u.Head.Format = bookFormat
+func (b syncDB) apply(u *update) error {
+	u.Head.Format = syncDBFormat
 	text, err := json.Marshal(u.Head)
 	if err != nil {
 		return err
 	}
-	return b.write(func(p pages) error {
+	return b.write(func(p syncTx) error {
 		errs := []error{p.put(headBucket, headKey, text), p.put(headBucket, stagedKey, nil)}
 		for _, id := range slices.Sorted(maps.Keys(u.Bases)) { // in order, or each insert shifts its page
 			errs = append(errs, p.put(basesBucket, id, u.Bases[id].encode()))

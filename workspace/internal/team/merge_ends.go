@@ -8,7 +8,7 @@ import (
 )
 
 // takeEnds carries out the team's purges, and takes away the learnings that it folded into their twins.
-func (in *intake) takeEnds() error {
+func (in *remoteMerge) takeEnds() error {
 	return in.asTeamPurge(func() error {
 		if err := in.purgeContent(); err != nil {
 			return err
@@ -28,7 +28,7 @@ func (in *intake) takeEnds() error {
 
 // purgeContent erases copies of purged text under any id. A learning that the team has under its id follows its own
 // row, and one whose id the database gave out after the purge was added again on purpose.
-func (in *intake) purgeContent() error {
+func (in *remoteMerge) purgeContent() error {
 	var unheard []schema.Key
 	for _, key := range in.purges {
 		in.next.Purges[key] = true
@@ -49,14 +49,14 @@ func (in *intake) purgeContent() error {
 }
 
 // eraseCopy purges a learning whose id means nothing to the team, or means another learning.
-func (in *intake) eraseCopy(l schema.Learning) error {
+func (in *remoteMerge) eraseCopy(l schema.Learning) error {
 	in.received++
 	_, err := in.tx.Erase(l.ID())
 	in.vacate(l.ID())
 	return err
 }
 
-func (in *intake) takeEnd(row db.Row) error {
+func (in *remoteMerge) takeEnd(row db.Row) error {
 	ours, same := in.counterpart(row)
 	if row.Twin == "" {
 		return in.purgeRow(row, same)
@@ -71,7 +71,7 @@ func (in *intake) takeEnd(row db.Row) error {
 }
 
 // purgedHere reports whether this machine has purged a row's learning, and the team has yet to hear of it.
-func (in *intake) purgedHere(row db.Row) bool {
+func (in *remoteMerge) purgedHere(row db.Row) bool {
 	if b, ok := in.base(row.ID); ok && b.live() && in.tx.WasPurged(row.ID) {
 		return true
 	}
@@ -84,7 +84,7 @@ func (in *intake) purgedHere(row db.Row) bool {
 }
 
 // purgeRow erases a row's learning with all its earlier texts. same tells whether the local learning with its id is that one.
-func (in *intake) purgeRow(row db.Row, same bool) error {
+func (in *remoteMerge) purgeRow(row db.Row, same bool) error {
 	b, known := in.base(row.ID)
 	_, _, taken := in.tx.Find(row.ID)
 	switch {

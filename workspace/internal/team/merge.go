@@ -11,7 +11,7 @@ import (
 )
 
 // news is what the team said, and is to be taken into the local files.
-type news struct {
+type remoteChanges struct {
 	rows   []db.Row
 	purges []schema.Key
 	claims []db.Claim
@@ -20,10 +20,10 @@ type news struct {
 }
 
 // An intake takes news into one transaction of the local files. It makes no network call.
-type intake struct {
-	news
+type remoteMerge struct {
+	remoteChanges
 	tx      *store.Tx
-	pages   pages
+	syncTx  syncTx
 	journal *journal
 	next    *update
 	purged  map[schema.Key]string // the transaction's own record, which the rules keep current
@@ -33,18 +33,18 @@ type intake struct {
 	lacking  int      // how many more are needed
 	arrivals []schema.Learning
 	arriving map[schema.Key]bool
-	intaken
+	mergeResult
 }
 
 // intaken is what an intake found out.
-type intaken struct {
+type mergeResult struct {
 	received, renamed int
 	twins             []db.End   // rows that say the same as another
 	own               []db.Claim // made by this machine
 	warnings          []string
 }
 
-func (in *intake) run() error {
+func (in *remoteMerge) run() error {
 	in.purged, in.claimed, in.arriving = in.tx.Records().Purged, map[string]schema.Key{}, map[schema.Key]bool{}
 	for _, c := range in.claims {
 		in.claimed[c.ID] = c.Key
@@ -89,7 +89,7 @@ func (in *intake) run() error {
 }
 
 // bodyOf passes over a row that has ended, and over one that somebody spoiled with SQL.
-func (in *intake) bodyOf(row db.Row) (schema.Learning, bool) {
+func (in *remoteMerge) bodyOf(row db.Row) (schema.Learning, bool) {
 	if row.Body == "" {
 		return schema.Learning{}, false
 	}
@@ -102,14 +102,14 @@ func (in *intake) bodyOf(row db.Row) (schema.Learning, bool) {
 	return without(schema.LearningOf(body), localFields()), true
 }
 
-func (in *intake) base(id string) (base, bool) {
+func (in *remoteMerge) base(id string) (base, bool) {
 	if b, ok := in.next.Bases[id]; ok {
 		return b, true
 	}
-	return in.pages.base(id)
+	return in.syncTx.base(id)
 }
 
-func (in *intake) setBase(row db.Row, theirs schema.Learning) {
+func (in *remoteMerge) setBase(row db.Row, theirs schema.Learning) {
 	in.next.Bases[row.ID] = newBase(theirs, in.next.Head.Era)
 	if in.teamPurged(theirs.Key()) { // it was added again
 		in.next.Purges[theirs.Key()] = false
@@ -117,7 +117,7 @@ func (in *intake) setBase(row db.Row, theirs schema.Learning) {
 }
 
 // noteTexts spares the next scan the parsing of what has just arrived, and has it follow what is in memory.json.
-func (in *intake) noteTexts() {
+func (in *remoteMerge) noteTexts() {
 	var follow []string
 	for id, b := range in.next.Bases {
 		l, tier, ok := in.tx.Find(id)
@@ -133,13 +133,13 @@ func (in *intake) noteTexts() {
 }
 
 // counterpart returns the local learning with a row's id, and whether that is the row's learning rather than another.
-func (in *intake) counterpart(row db.Row) (schema.Learning, bool) {
+func (in *remoteMerge) counterpart(row db.Row) (schema.Learning, bool) {
 	l, _, ok := in.tx.Find(row.ID)
 	return l, ok && (slices.Contains(row.Keys, l.Key()) || in.isShared(l) || in.descends(l, row.Keys...))
 }
 
 // descends reports whether a learning has one of the contents, or had it before a recent edit.
-func (in *intake) descends(l schema.Learning, keys ...schema.Key) bool {
+func (in *remoteMerge) descends(l schema.Learning, keys ...schema.Key) bool {
 	return slices.Contains(keys, shared(l).Key()) || slices.ContainsFunc(keys, func(key schema.Key) bool {
 		found, ok := in.tx.FindContent(key)
 		return ok && found.ID() == l.ID()
@@ -147,25 +147,25 @@ func (in *intake) descends(l schema.Learning, keys ...schema.Key) bool {
 }
 
 // isShared reports whether the team has had a local learning under its id.
-func (in *intake) isShared(l schema.Learning) bool {
+func (in *remoteMerge) isShared(l schema.Learning) bool {
 	b, ok := in.base(l.ID())
 	return ok && b.live() && (b.sharesHalf(shared(l)) || in.descends(l, b.Key))
 }
 
 // isClaimed reports whether the database gave a local learning its id.
-func (in *intake) isClaimed(l schema.Learning) bool {
+func (in *remoteMerge) isClaimed(l schema.Learning) bool {
 	key, ok := in.claimed[l.ID()]
 	return ok && (in.descends(l, key) || in.journal.wasAdded(l, key))
 }
 
 // holder returns the learning that has exactly some content.
-func (in *intake) holder(key schema.Key) (schema.Learning, bool) {
+func (in *remoteMerge) holder(key schema.Key) (schema.Learning, bool) {
 	l, ok := in.tx.FindContent(key)
 	return l, ok && l.Key() == key
 }
 
 // vacate frees an id for the team's use.
-func (in *intake) vacate(id string) {
+func (in *remoteMerge) vacate(id string) {
 	in.tx.Vacate(id, func() (next string) {
 		if in.renamed++; len(in.spare) == 0 {
 			in.lacking++
@@ -178,7 +178,7 @@ func (in *intake) vacate(id string) {
 
 // vet deals with what must not be sent as it is: an id that is promised to another learning or unfit for a key, and
 // purged text that git brought back.
-func (in *intake) vet() error {
+func (in *remoteMerge) vet() error {
 	for _, p := range in.puts {
 		_, isPurged := in.purged[p.Key]
 		switch l, _, ok := in.tx.Find(p.ID); {
@@ -196,15 +196,15 @@ func (in *intake) vet() error {
 	return nil
 }
 
-func (in *intake) teamPurged(key schema.Key) bool {
+func (in *remoteMerge) teamPurged(key schema.Key) bool {
 	if purged, ok := in.next.Purges[key]; ok {
 		return purged
 	}
-	return in.pages.teamPurged(key)
+	return in.syncTx.teamPurged(key)
 }
 
 // asTeamPurge notes what fn purges as the team's doing, so that it is not sent back.
-func (in *intake) asTeamPurge(fn func() error) error {
+func (in *remoteMerge) asTeamPurge(fn func() error) error {
 	before := maps.Clone(in.purged)
 	err := fn()
 	for key := range in.purged {

@@ -1,6 +1,6 @@
 //go:build unix
 
-package anchor
+package locks
 
 import (
 	"bufio"
@@ -10,7 +10,7 @@ import (
 	"testing"
 )
 
-func TestAFamilyOutlivesItsCommandUntilItIsKilled(t *testing.T) {
+func TestAProcessTreeOutlivesItsCommandUntilItIsKilled(t *testing.T) {
 	output, write, err := os.Pipe()
 	if err != nil {
 		t.Fatal(err)
@@ -26,11 +26,11 @@ func TestAFamilyOutlivesItsCommandUntilItIsKilled(t *testing.T) {
 	if _, err := lines.ReadString('\n'); err != nil {
 		t.Fatal(err)
 	}
-	family := Stop(cmd.Process)
-	if cmd.Wait() == nil || !family.Runs() {
+	tree := stopTree(cmd.Process)
+	if cmd.Wait() == nil || !tree.Runs() {
 		t.Error("the command should have ended, and its child that ignores the signal should not")
 	}
-	family.Signal(os.Kill)
+	tree.Signal(os.Kill)
 	if rest, _ := io.ReadAll(lines); len(rest) > 0 {
 		t.Errorf("they printed %q", rest)
 	}

@@ -1,39 +1,35 @@
-package workspace
+package locks
 
 import (
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"time"
 
+	"github.com/memkeep/memkeep/internal/filelock"
 	"github.com/memkeep/memkeep/schema"
 	"github.com/memkeep/memkeep/workspace/internal/access"
-	"github.com/memkeep/memkeep/workspace/internal/anchor"
 )
 
-// RunLocked runs cmd while it holds the infra lock, and returns what cmd.Wait returns. The command finds the lock's fence
-// in MEMKEEP_LOCK_FENCE, and gets each signal that arrives on signals, which may be nil.
-//
-// The lock is renewed while the command runs. If this process dies, the lock is free once the command has ended. If
-// somebody breaks the lock, the command and the processes below it are asked to stop, and the error is [ErrLocked].
-// The same happens if a team's lock cannot be renewed; what still runs as it expires is killed. ctx bounds only the wait.
-func (w *Workspace) RunLocked(ctx context.Context, req LockRequest, cmd *exec.Cmd, signals <-chan os.Signal) error {
+// Run runs cmd while it holds a lock, and returns what cmd.Wait returns.
+func Run(ctx context.Context, h *access.Handle, req Request, cmd *exec.Cmd, signals <-chan os.Signal) error {
 	if cmd.Err != nil {
 		return cmd.Err
 	}
-	l, err := w.locker(schema.MayLock)
+	l, err := open(h, schema.MayLock)
 	if err != nil {
 		return err
 	}
 	defer l.close()
-	var held *anchor.Anchor
+	var held *filelock.Inheritable
 	defer func() { held.Release() }()
 	grant, err := acquire(ctx, l, req, func() (err error) {
 		held.Release()
-		held, err = anchor.Drop(w.access.Store.RunLockPath())
+		held, err = lockNewFile(h.Store.RunLockPath())
 		return err
 	})
 	if err != nil {
@@ -43,13 +39,13 @@ func (w *Workspace) RunLocked(ctx context.Context, req LockRequest, cmd *exec.Cm
 	held.ShareWith(cmd)
 	cmd.Env = append(cmd.Environ(), fmt.Sprintf("MEMKEEP_LOCK_FENCE=%d", grant.Fence))
 	if err = cmd.Start(); err == nil {
-		err = supervise(ctx, l, cmd, signals, grant, cmp.Or(req.TTL, DefaultLockTTL))
+		err = supervise(ctx, l, cmd, signals, grant, cmp.Or(req.TTL, DefaultTTL))
 	}
 	l.giveBack(ctx, grant)
 	return err
 }
 
-func supervise(ctx context.Context, l locker, cmd *exec.Cmd, signals <-chan os.Signal, grant schema.InfraLock, ttl time.Duration) error {
+func supervise(ctx context.Context, l backend, cmd *exec.Cmd, signals <-chan os.Signal, grant schema.InfraLock, ttl time.Duration) error {
 	ended, lost := make(chan error, 1), make(chan error, 1)
 	go func() { ended <- cmd.Wait() }()
 	ctx, stop := context.WithCancel(ctx)
@@ -61,7 +57,7 @@ func supervise(ctx context.Context, l locker, cmd *exec.Cmd, signals <-chan os.S
 			_ = cmd.Process.Signal(signal) // it may just have ended
 		case cause := <-lost:
 			halt(cmd.Process, ended, signals, cause)
-			return access.Fail(ErrLocked, "check what the command left half done before you run it again", "stopped the command: %w", cause)
+			return access.Fail(access.ErrLocked, "check what the command left half done before you run it again", "stopped the command: %w", cause)
 		case err := <-ended:
 			stop()
 			<-lost
@@ -73,21 +69,29 @@ func supervise(ctx context.Context, l locker, cmd *exec.Cmd, signals <-chan os.S
 // halt asks a command that has lost the lock, and all that it started, to end, and waits for the command. If the lock
 // is about to lapse it waits for them all, and kills what is left just before another machine may take the lock.
 func halt(command *os.Process, ended <-chan error, signals <-chan os.Signal, cause error) {
-	family := anchor.Stop(command)
+	tree := stopTree(command)
 	var expired, look <-chan time.Time
 	if lapsed, ok := errors.AsType[*lapse](cause); ok {
 		expired = time.After(lapsed.left * 9 / 10)
 	}
-	for ended != nil || expired != nil && family.Runs() {
+	for ended != nil || expired != nil && tree.Runs() {
 		select {
 		case signal := <-signals:
-			family.Signal(signal)
+			tree.Signal(signal)
 		case <-expired:
-			family.Signal(os.Kill)
+			tree.Signal(os.Kill)
 			expired = nil
 		case <-ended:
 			ended, look = nil, time.Tick(50*time.Millisecond)
 		case <-look:
 		}
 	}
+}
+
+// lockNewFile locks a new file at path, because a command whose lock was broken may still hold the old one.
+func lockNewFile(path string) (*filelock.Inheritable, error) {
+	if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	return filelock.AcquireInheritable(path)
 }

@@ -1,4 +1,4 @@
-package workspace
+package locks
 
 import (
 	"cmp"
@@ -18,7 +18,7 @@ import (
 
 // A teamLock is the infra lock in the team database. memory.json only shows it.
 type teamLock struct {
-	*Workspace
+	access  *access.Handle
 	replica *team.Replica
 	conn    *db.Conn
 	grant   db.Lock
@@ -27,9 +27,9 @@ type teamLock struct {
 
 const lockNeedsDatabase = "the infra lock lives there, so that two machines never both hold it; try again when it is back"
 
-func (w *Workspace) teamLock(need schema.Permission) (*teamLock, error) {
-	r, err := w.replica(need)
-	return &teamLock{Workspace: w, replica: r}, err
+func openTeam(h *access.Handle, need schema.Permission) (*teamLock, error) {
+	r, err := team.Open(h, need)
+	return &teamLock{access: h, replica: r}, err
 }
 
 func (l *teamLock) close() {
@@ -41,7 +41,7 @@ func (l *teamLock) close() {
 // ask makes one request, on a new connection if need be.
 func (l *teamLock) ask(ctx context.Context, request func(*db.Conn) (db.Lock, error)) (lock db.Lock, err error) {
 	if l.conn == nil || l.conn.Closed() {
-		if l.conn, err = connect(ctx, l.replica); err != nil {
+		if l.conn, err = l.replica.Connect(ctx); err != nil {
 			return lock, err
 		}
 	}
@@ -70,7 +70,7 @@ func shown(lock db.Lock) schema.InfraLock {
 	return lock.InfraLock
 }
 
-func (l *teamLock) status(ctx context.Context) (schema.InfraLock, error) {
+func (l *teamLock) status(ctx context.Context, _ string) (schema.InfraLock, error) {
 	local, _, err := l.local()
 	if err != nil {
 		return local, err
@@ -79,7 +79,7 @@ func (l *teamLock) status(ctx context.Context) (schema.InfraLock, error) {
 	if err == nil && !lock.Locked && local.Locked {
 		return local, nil
 	}
-	return shown(lock), explainTeam(err, "only the database knows who holds the infra lock; `memkeep status` shows what was last heard")
+	return shown(lock), team.Explain(err, "only the database knows who holds the infra lock; `memkeep status` shows what was last heard")
 }
 
 // local returns the lock if it is held on this machine alone, and the last fence that this machine has seen.
@@ -93,10 +93,10 @@ func (l *teamLock) local() (lock schema.InfraLock, fence int64, err error) {
 	return lock, fence, err
 }
 
-func (l *teamLock) tryAcquire(ctx context.Context, req LockRequest, anchor func() error) (schema.InfraLock, error) {
+func (l *teamLock) tryAcquire(ctx context.Context, req Request, anchor func() error) (schema.InfraLock, error) {
 	lock, err := l.read(ctx)
 	if err != nil {
-		return schema.InfraLock{}, explainTeam(err, lockNeedsDatabase)
+		return schema.InfraLock{}, team.Explain(err, lockNeedsDatabase)
 	}
 	if lock.Locked {
 		return schema.InfraLock{}, heldError(shown(lock), waitOrBreak)
@@ -110,10 +110,10 @@ func (l *teamLock) tryAcquire(ctx context.Context, req LockRequest, anchor func(
 	}
 	request := db.Lock{
 		InfraLock: schema.InfraLock{LockedBy: l.access.Persona, Reason: redact.Secrets(req.Reason), Fence: fence},
-		Token:     rand.Text(), Running: anchor != nil, TTL: cmp.Or(req.TTL, DefaultLockTTL),
+		Token:     rand.Text(), Running: anchor != nil, TTL: cmp.Or(req.TTL, DefaultTTL),
 	}
 	if lock, err = l.request(ctx, request); err != nil {
-		return schema.InfraLock{}, explainTeam(err, lockNeedsDatabase)
+		return schema.InfraLock{}, team.Explain(err, lockNeedsDatabase)
 	}
 	if lock.Token != request.Token {
 		return schema.InfraLock{}, heldError(shown(lock), waitOrBreak)
@@ -168,7 +168,7 @@ func (l *teamLock) show(ctx context.Context, lock db.Lock) error {
 	return err
 }
 
-func (l *teamLock) release(ctx context.Context, force bool) error {
+func (l *teamLock) release(ctx context.Context, _ string, force bool) error {
 	lock, err := l.read(ctx)
 	switch {
 	case err != nil, !lock.Locked:
@@ -180,10 +180,10 @@ func (l *teamLock) release(ctx context.Context, force bool) error {
 		lock, err = l.free(ctx, lock.Token)
 	}
 	if err != nil {
-		return explainTeam(err, lockNeedsDatabase)
+		return team.Explain(err, lockNeedsDatabase)
 	}
 	if local, _, err := l.local(); err == nil && !lock.Locked && local.Locked {
-		return localLock{l.Workspace}.release(ctx, force)
+		return localLock{l.access}.release(ctx, Infra, force)
 	}
 	return l.show(ctx, lock)
 }

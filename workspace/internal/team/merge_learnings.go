@@ -11,7 +11,7 @@ import (
 )
 
 // takeEdit merges a row into the local learning with its id.
-func (in *intake) takeEdit(row db.Row, local, theirs schema.Learning) {
+func (in *remoteMerge) takeEdit(row db.Row, local, theirs schema.Learning) {
 	ours := shared(local)
 	from := in.ancestor(row, ours, theirs)
 	merged := merge(from, ours, theirs)
@@ -39,7 +39,7 @@ func (in *intake) takeEdit(row db.Row, local, theirs schema.Learning) {
 }
 
 // store gives a local learning another shared form. What is not shared stays, and so does a secret that was not edited.
-func (in *intake) store(local, merged schema.Learning) {
+func (in *remoteMerge) store(local, merged schema.Learning) {
 	if ours := shared(local); !merged.Value().Equal(ours.Value()) {
 		in.received++
 		_ = in.tx.Follow(schema.LearningOf(archiver.MergeFields(ours.Value(), local.Value(), merged.Value()))) // its id was just found
@@ -47,7 +47,7 @@ func (in *intake) store(local, merged schema.Learning) {
 }
 
 // ancestor returns the form that both sides started from.
-func (in *intake) ancestor(row db.Row, ours, theirs schema.Learning) schema.Value {
+func (in *remoteMerge) ancestor(row db.Row, ours, theirs schema.Learning) schema.Value {
 	b, known := in.base(row.ID)
 	known = known && b.live()
 	switch form := formOf(ours); {
@@ -84,7 +84,7 @@ func merge(from schema.Value, ours, theirs schema.Learning) schema.Learning {
 }
 
 // absorb takes in the fields of a second copy that is about to go. An id of it that add printed will still find it.
-func (in *intake) absorb(kept, second schema.Learning) schema.Learning {
+func (in *remoteMerge) absorb(kept, second schema.Learning) schema.Learning {
 	other := shared(second).With(schema.FieldHidden, "")
 	other = other.With(schema.FieldFormerID, cmp.Or(other.Get(schema.FieldFormerID), redact.Value(second.Get(schema.FieldID))))
 	if isOfflineID(second.ID()) || in.isClaimed(second) {
@@ -98,7 +98,7 @@ func withOtherID(l schema.Learning, id string) schema.Learning {
 }
 
 // takeNew stores a row whose id is free here. If its content is here under another id, the two become one.
-func (in *intake) takeNew(row db.Row) {
+func (in *remoteMerge) takeNew(row db.Row) {
 	theirs, _ := in.bodyOf(row)
 	twin, found := in.twinOf(row)
 	switch {
@@ -135,7 +135,7 @@ func (in *intake) takeNew(row db.Row) {
 
 // twinOf finds the local learning that has a row's content, or a stale copy of its earlier content. What add
 // has stored is no stale copy.
-func (in *intake) twinOf(row db.Row) (schema.Learning, bool) {
+func (in *remoteMerge) twinOf(row db.Row) (schema.Learning, bool) {
 	for i, key := range row.Keys {
 		if l, ok := in.holder(key); ok && (i == 0 || !in.isShared(l) && !isOfflineID(l.ID()) && !in.isClaimed(l)) {
 			return l, true
@@ -146,7 +146,7 @@ func (in *intake) twinOf(row db.Row) (schema.Learning, bool) {
 
 // foldRow deals with two learnings of the team that edits have made say the same. The one that is here stays, and the
 // row is to end. While rows are still being pulled, a later one may yet tell them apart.
-func (in *intake) foldRow(row db.Row, theirs, merged, twin schema.Learning) {
+func (in *remoteMerge) foldRow(row db.Row, theirs, merged, twin schema.Learning) {
 	if in.page != nil {
 		in.next.Head.Retry = append(in.next.Head.Retry, row.ID)
 		return
