@@ -84,7 +84,7 @@ func (s *State) edit(old, edited schema.Learning, reason string) schema.Learning
 	if edited.Value() == old.Value() {
 		return old
 	}
-	if markersOf(edited).active > markersOf(old).active {
+	if markersOf(edited).Active > markersOf(old).Active {
 		edited = edited.With(schema.FieldActiveAt, s.now())
 	}
 	c := Change{Action: Edited, Reason: reason}
@@ -197,6 +197,12 @@ func (s *State) Purge(id string, earlier ...schema.Key) {
 		}
 	}
 	s.note(Change{ID: id, Action: Purged, From: tier, Reason: "erased on request"})
+}
+
+// IsPurged reports whether the content was purged.
+func (s *State) IsPurged(key schema.Key) bool {
+	_, purged := s.records.Purged[key]
+	return purged
 }
 
 // WasPurged reports whether the id belonged to a learning that was purged.

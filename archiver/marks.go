@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/memkeep/memkeep/internal/marker"
 	"github.com/memkeep/memkeep/schema"
 )
 
@@ -75,46 +76,29 @@ func WantsPromotion(l schema.Learning) bool {
 	if said := l.Get(schema.FieldPromote); said != "" {
 		return said.Bool()
 	}
-	return markersOf(l).promote
+	return markersOf(l).Promote
 }
 
 func isRetained(l schema.Learning) bool {
 	if said := l.Get(schema.FieldRetain); said != "" {
 		return said.Bool()
 	}
-	return markersOf(l).retain
+	return markersOf(l).Retain
 }
 
 // hasNewMarker reports whether a learning has an ACTIVE marker whose time is not written to it yet.
 func hasNewMarker(l schema.Learning) bool {
-	return l.Get(schema.FieldActiveAt) == "" && markersOf(l).active > 0
+	return l.Get(schema.FieldActiveAt) == "" && markersOf(l).Active > 0
 }
 
-// markers are the comments <!-- RETAIN: why -->, <!-- PROMOTE --> and <!-- ACTIVE --> in a learning's texts.
-type markers struct {
-	retain, promote bool
-	active          int
-}
-
-func markersOf(l schema.Learning) markers {
-	var found markers
-	if !strings.Contains(string(l.Value()), "!--") {
+// markersOf returns the markers in all of a learning's texts.
+func markersOf(l schema.Learning) marker.Set {
+	var found marker.Set
+	if !strings.Contains(string(l.Value()), "!--") { // JSON may spell the bracket before it with an escape
 		return found
 	}
 	for _, m := range l.Value().Members() {
-		for _, rest := range strings.Split(m.Value.Text(), "<!--")[1:] {
-			comment, _, closed := strings.Cut(rest, "-->")
-			name, _, _ := strings.Cut(comment, ":")
-			switch name = strings.ToUpper(strings.TrimSpace(name)); {
-			case !closed:
-			case name == "RETAIN":
-				found.retain = true
-			case name == "PROMOTE":
-				found.promote = true
-			case name == "ACTIVE":
-				found.active++
-			}
-		}
+		found.Add(marker.Find(m.Value.Text()))
 	}
 	return found
 }

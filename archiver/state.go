@@ -29,7 +29,7 @@ type Records struct {
 	Highest   int64                 `json:"highest"`               // the highest n ever seen in an id LRN-n
 	FirstSeen map[string]time.Time  `json:"first_seen,omitempty"`  // of learnings in L1 whose clock starts there, by id
 	Former    map[schema.Key]Former `json:"former,omitempty"`      // content that an edit replaced
-	Purged    map[schema.Key]string `json:"purged,omitempty"`      // erased content, with the id it had
+	Purged    map[schema.Key]string `json:"purged,omitempty"`      // erased content, with its id, or "" once the id is another's
 	LockSetBy string                `json:"lock_set_by,omitempty"` // who set by hand a lock that names no holder
 }
 

@@ -36,7 +36,10 @@ func (s *Store) retire(m schema.Memory, purged map[schema.Key]string) error {
 	if m.Revision == "" {
 		return nil
 	}
-	m.Learnings = slices.DeleteFunc(slices.Clone(m.Learnings), func(l schema.Learning) bool { return purged[l.Key()] != "" })
+	m.Learnings = slices.DeleteFunc(slices.Clone(m.Learnings), func(l schema.Learning) bool {
+		_, isPurged := purged[l.Key()]
+		return isPurged
+	})
 	return s.Disk.Put(s.basePath(m.Revision), m.String())
 }
 
