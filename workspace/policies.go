@@ -80,9 +80,13 @@ func auditOverdue(tx *store.Tx) bool {
 	})
 }
 
-// auditDue reports whether the watch should audit now. A run under a clock that was set ahead does not hold it off.
-func auditDue(tx *store.Tx) bool {
-	return auditOverdue(tx) || tx.Notes.AuditedAt.Sub(tx.Now) > auditInterval
+// auditIfDue is the watch's audit. A run under a clock that was set ahead does not hold it off.
+func (w *Workspace) auditIfDue(ctx context.Context, tx *store.Tx) (audited bool) {
+	due := auditOverdue(tx) || tx.Notes.AuditedAt.Sub(tx.Now) > auditInterval
+	if due {
+		w.audit(ctx, tx)
+	}
+	return due
 }
 
 func (w *Workspace) afterPolicies(ctx context.Context, changes []Change, audited bool) error {

@@ -61,7 +61,10 @@ func listen(ctx context.Context, target db.Target, news chan<- struct{}) {
 		if conn, err := target.Connect(ctx); err == nil {
 			_ = conn.Listen(ctx, func() {
 				pause = teamRetry
-				notify(news)
+				select {
+				case news <- struct{}{}:
+				default:
+				}
 			})
 			conn.Close()
 		}

@@ -62,13 +62,13 @@ func TestWriterThatHoldsTheFileOpen(t *testing.T) {
 	w.expect("new1 new2 new3 added late")
 }
 
-func TestTrailKeepsSavesThatCollide(t *testing.T) {
+func TestSaveTrackerKeepsSavesThatCollide(t *testing.T) {
 	w := newWorld(t, 0, 1)
 	w.SpoolLife = time.Minute
-	trail := w.Trail()
-	defer trail.Close()
+	tracker := w.TrackSaves()
+	defer tracker.Close()
 	look := func() {
-		live, overtaken, err := trail.Capture()
+		live, overtaken, err := tracker.Capture()
 		w.ok(err)
 		w.env.Captured = append(append(w.env.Captured, overtaken...), live)
 	}
@@ -89,7 +89,7 @@ func TestTrailKeepsSavesThatCollide(t *testing.T) {
 	m = w.read()
 	for _, name := range []string{"renamed", "unrelated"} {
 		w.write(name, strings.Replace(m.String(), `"recent_learnings": [`, `"recent_learnings": ["`+name+`", `, 1))
-		trail.Notice(w.Path(name))
+		tracker.Notice(w.Path(name))
 	}
 	w.ok(os.Rename(w.Path("renamed"), w.Path(MemoryName)))
 	w.save(m, learning("overwriting"))

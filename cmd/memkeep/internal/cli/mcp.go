@@ -28,6 +28,7 @@ keeps memory.json valid and trimmed.`,
 			if isTerminal(a.stdin) {
 				a.notef("waiting for MCP requests on stdin; `memkeep setup HOST` has an agent's host start this\n")
 			}
+			go shrinkWhenIdle(ctx)
 			// Hosts show a server's stderr as errors, so only warnings go there.
 			server := mcp.Server{Version: version(), Open: a.openForServer, Log: a.logger().Level(zerolog.WarnLevel)}
 			if err := server.Serve(ctx, a.stdin, a.stdout); err != nil {

@@ -22,6 +22,7 @@ It logs to stderr: readably on a terminal, and as JSON lines elsewhere.`,
 		RunE: a.inWorkspace(func(ctx context.Context, w *workspace.Workspace, _ []string) error {
 			ctx, stop := untilSignal(ctx)
 			defer stop()
+			go shrinkWhenIdle(ctx)
 			opts.Log = a.logger()
 			return w.Watch(ctx, opts)
 		}),

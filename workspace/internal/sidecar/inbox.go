@@ -1,4 +1,4 @@
-package workspace
+package sidecar
 
 import (
 	"errors"
@@ -15,40 +15,46 @@ const inboxSize = 64 << 20
 
 // An inbox collects the versions of memory.json as they are saved. Nothing in it waits for a lock or for the disk to flush.
 type inbox struct {
-	workspace *Workspace
-	wake      chan struct{}
+	memoryPath, archivePath, configPath string
+	// wake gets a value when a file has changed.
+	wake chan struct{}
 
 	mu        sync.Mutex
-	trail     *store.Trail
+	tracker   *store.SaveTracker
 	captured  []store.Capture
-	size      int
-	last      sight
+	size      int // of captured, in bytes
+	last      fileSnapshot
 	changedAt map[string]time.Time // by the name of the file
 }
 
-// A sight is what one look saw.
-type sight struct {
-	text            string
+// A fileSnapshot is the watched files at one moment.
+type fileSnapshot struct {
+	text            string // of memory.json
 	missing         bool
 	archive, config disk.Stamp
 }
 
-func newInbox(w *Workspace) *inbox {
-	return &inbox{workspace: w, trail: w.access.Store.Trail(), wake: make(chan struct{}, 1), changedAt: map[string]time.Time{}}
+func newInbox(s *store.Store, configPath string) *inbox {
+	return &inbox{
+		memoryPath: s.Path(store.MemoryName), archivePath: s.Path(store.ArchiveName), configPath: configPath,
+		tracker: s.TrackSaves(), wake: make(chan struct{}, 1), changedAt: map[string]time.Time{},
+	}
 }
 
-func (in *inbox) files() []string {
-	return []string{in.workspace.MemoryPath(), in.workspace.access.Store.Path(store.ArchiveName), in.workspace.ConfigPath()}
-}
+func (in *inbox) close() { in.tracker.Close() }
+
+func (in *inbox) files() []string { return []string{in.memoryPath, in.archivePath, in.configPath} }
 
 // look copies memory.json, and asks for a pass if anything differs from the last look.
 func (in *inbox) look() {
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	w := in.workspace
-	c, overtaken, err := in.trail.Capture()
+	live, overtaken, err := in.tracker.Capture()
 	in.hold(overtaken...)
-	now := sight{c.Text, errors.Is(err, fs.ErrNotExist), disk.StampAt(w.access.Store.Path(store.ArchiveName)), disk.StampAt(w.ConfigPath())}
+	now := fileSnapshot{
+		text: live.Text, missing: errors.Is(err, fs.ErrNotExist),
+		archive: disk.StampAt(in.archivePath), config: disk.StampAt(in.configPath),
+	}
 	first := len(in.changedAt) == 0
 	if now == in.last && !first && overtaken == nil {
 		return
@@ -59,30 +65,35 @@ func (in *inbox) look() {
 	if first || now.archive != in.last.archive {
 		in.changedAt[store.ArchiveName] = time.Now()
 	}
-	if c.Text != in.last.text && c.Text != "" {
-		in.hold(c)
+	if live.Text != in.last.text && live.Text != "" {
+		in.hold(live)
 	}
 	in.last = now
 	notify(in.wake)
 }
 
+// notice is told of a write to another file in the folder, which may be a save that is about to be renamed into place.
 func (in *inbox) notice(path string) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	in.trail.Notice(path)
+	in.tracker.Notice(path)
 }
 
 // hold keeps only the last of a run of appends. Otherwise a slow pass would leave the next one more and longer versions.
 func (in *inbox) hold(captures ...store.Capture) {
 	for _, c := range captures {
-		if last := len(in.captured) - 1; last >= 0 && c.Extends(in.captured[last]) {
-			in.captured, in.size = in.captured[:last], in.size-len(in.captured[last].Text)
+		last := len(in.captured) - 1
+		if last >= 0 && c.Extends(in.captured[last]) {
+			in.size -= len(in.captured[last].Text)
+			in.captured = in.captured[:last]
 		}
-		in.captured, in.size = append(in.captured, c), in.size+len(c.Text)
+		in.captured = append(in.captured, c)
+		in.size += len(c.Text)
 	}
 	for in.size > inboxSize {
 		in.size -= len(in.captured[0].Text)
-		in.captured[0], in.captured = store.Capture{}, in.captured[1:]
+		in.captured[0] = store.Capture{} // frees its text
+		in.captured = in.captured[1:]
 	}
 }
 
@@ -90,15 +101,21 @@ func (in *inbox) hold(captures ...store.Capture) {
 func (in *inbox) putBack(captures []store.Capture) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	newer := in.captured
-	in.captured, in.size = nil, 0
+	newer := in.empty()
 	in.hold(append(captures, newer...)...)
 }
 
-func (in *inbox) take() (captured []store.Capture) {
+// take empties the inbox, and returns the versions that it held, oldest first.
+func (in *inbox) take() []store.Capture {
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	captured, in.captured, in.size = in.captured, nil, 0
+	return in.empty()
+}
+
+func (in *inbox) empty() []store.Capture {
+	captured := in.captured
+	in.captured = nil
+	in.size = 0
 	return captured
 }
 
