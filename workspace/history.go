@@ -46,7 +46,7 @@ func (w *Workspace) History(id string, limit int) ([]Event, error) {
 func (w *Workspace) Forget(ctx context.Context, id string) ([]Change, error) {
 	changes, err := w.change(ctx, id, func(tx *store.Tx, id string) error { return tx.Forget(id) })
 	if err == nil && len(changes) > 0 { // the view may still show it, even if it has left L3 since
-		err = access.Explain(w.access.Store.Locked(ctx, func() error { return w.refreshColdView(false) }))
+		err = access.Explain(w.access.Store.Locked(ctx, func() error { return markdown.RefreshView(w.access) }))
 	}
 	return changes, err
 }
@@ -125,7 +125,7 @@ func (w *Workspace) eraseDerived() error {
 	return errors.Join(
 		search.Drop(ctx, w.indexDir()),
 		w.dropUnusedVectors(),
-		w.refreshColdView(false),
+		markdown.RefreshView(w.access),
 	)
 }
 

@@ -9,11 +9,8 @@ import (
 	"github.com/memkeep/memkeep/schema"
 	"github.com/memkeep/memkeep/workspace/internal/access"
 	"github.com/memkeep/memkeep/workspace/internal/convert"
-	"github.com/memkeep/memkeep/workspace/internal/store"
+	"github.com/memkeep/memkeep/workspace/internal/importer"
 )
-
-// importBatch is how many learnings come in under one hold of the lock.
-const importBatch = 25_000
 
 // ImportOptions changes what [Workspace.Import] does.
 type ImportOptions struct {
@@ -74,25 +71,29 @@ func (w *Workspace) importSource(ctx context.Context, name string, opts ImportOp
 	if err != nil {
 		return Imported{}, access.Fail(nil, "nothing was imported; `memkeep import --help` lists the formats", "import %s: %w", name, err)
 	}
-	// Each batch is committed by itself, so that other writers get their turn. A dry run keeps nothing between two.
-	size := importBatch
-	if opts.DryRun {
-		size = len(source.Items)
+	result, err := importer.Run(ctx, w.access, env, source, opts.Progress)
+	if err != nil && result.Imported > 0 {
+		err = access.Fail(nil, "run the same import again to finish it", "import %s: after %d learnings: %w", name, result.Imported, err)
 	}
-	done := newIntake(source, w.access.Persona)
-	for first := true; first || done.next < len(source.Items); first = false {
-		var in intake
-		_, err = w.access.Commit(ctx, env, func(tx *store.Tx) error {
-			in = done
-			return in.batch(ctx, tx, size, opts.Progress)
-		})
-		if err != nil && done.Imported.Imported > 0 {
-			err = access.Fail(nil, "run the same import again to finish it", "import %s: after %d learnings: %w", name, done.Imported.Imported, err)
-		}
-		if err != nil {
-			return Imported{}, err
-		}
-		done = in
+	if err != nil {
+		return Imported{}, err
 	}
-	return done.Imported, nil
+	return importedOf(source.Format, result), nil
+}
+
+func importedOf(format string, r importer.Result) Imported {
+	skipped := make([]Skipped, len(r.Skipped))
+	for i, s := range r.Skipped {
+		skipped[i] = Skipped{Printable(s.Where), Printable(s.Reason)}
+	}
+	return Imported{
+		Format:     format,
+		Imported:   r.Imported,
+		Duplicates: r.Duplicates,
+		Renamed:    r.Renamed,
+		Redacted:   r.Redacted,
+		Undated:    r.Undated,
+		Marked:     r.Marked,
+		Skipped:    skipped,
+	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/memkeep/memkeep/archiver"
 	"github.com/memkeep/memkeep/schema"
 	"github.com/memkeep/memkeep/workspace/internal/access"
+	"github.com/memkeep/memkeep/workspace/internal/markdown"
 	"github.com/memkeep/memkeep/workspace/internal/store"
 )
 
@@ -91,10 +92,10 @@ func (w *Workspace) auditIfDue(ctx context.Context, tx *store.Tx) (audited bool)
 
 func (w *Workspace) afterPolicies(ctx context.Context, changes []Change, audited bool) error {
 	return access.Explain(w.access.Store.Locked(ctx, func() error {
-		if err := w.logDecay(changes); err != nil || !audited {
+		if err := markdown.LogDecay(w.access, changes); err != nil || !audited {
 			return err
 		}
-		return w.refreshColdView(true)
+		return markdown.WriteView(w.access)
 	}))
 }
 

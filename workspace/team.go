@@ -7,6 +7,7 @@ import (
 
 	"github.com/memkeep/memkeep/schema"
 	"github.com/memkeep/memkeep/workspace/internal/access"
+	"github.com/memkeep/memkeep/workspace/internal/markdown"
 	"github.com/memkeep/memkeep/workspace/internal/store"
 	"github.com/memkeep/memkeep/workspace/internal/team"
 	"github.com/memkeep/memkeep/workspace/internal/team/db"
@@ -58,7 +59,7 @@ func (w *Workspace) exchange(ctx context.Context, r *team.Replica, conn *db.Conn
 	}
 	result, err := r.Exchange(ctx, conn)
 	if slices.ContainsFunc(result.Changes, func(c Change) bool { return c.From == schema.L3 && c.Learning.Hidden() }) {
-		err = errors.Join(err, w.access.Store.Locked(ctx, func() error { return w.refreshColdView(false) }))
+		err = errors.Join(err, w.access.Store.Locked(ctx, func() error { return markdown.RefreshView(w.access) }))
 	}
 	return result, team.Explain(err, worksOffline)
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/memkeep/memkeep/internal/marker"
 	"github.com/memkeep/memkeep/schema"
 )
 
@@ -18,7 +19,7 @@ type section struct {
 	title    string // "" unless it names a subject
 	date     schema.Value
 	kind     string
-	markers  markers
+	markers  marker.Set
 	archived bool // an entry of the decay archive
 }
 
@@ -87,20 +88,20 @@ func clip(title string) string { return strings.ToValidUTF8(title[:min(len(title
 // touches, the one above first, or else to the next block of its section.
 func placeMarkers(blocks []block) []block {
 	var placed []block
-	var waiting markers
+	var waiting marker.Set
 	for i, b := range blocks {
 		if b.kind != markerBlock {
-			b.markers.add(waiting)
-			placed, waiting = append(placed, b), markers{}
+			b.markers.Add(waiting)
+			placed, waiting = append(placed, b), marker.Set{}
 			continue
 		}
 		endsSection := i+1 == len(blocks) || blocks[i+1].kind == headingBlock && blocks[i+1].first > b.last+1
 		if n := len(placed) - 1; n >= 0 && (placed[n].last+1 == b.first || endsSection) {
-			placed[n].markers.add(b.markers)
-			placed[n].markers.add(waiting)
-			placed[n].last, waiting = b.last, markers{}
+			placed[n].markers.Add(b.markers)
+			placed[n].markers.Add(waiting)
+			placed[n].last, waiting = b.last, marker.Set{}
 		} else {
-			waiting.add(b.markers)
+			waiting.Add(b.markers)
 		}
 	}
 	return placed
@@ -128,7 +129,7 @@ func gather(blocks []block, file section) []note {
 		case b.kind == headingBlock:
 			sections = slices.DeleteFunc(sections, func(s section) bool { return s.level >= b.level })
 			current = sections[len(sections)-1].below(b.level, b.text())
-			current.markers.add(b.markers)
+			current.markers.Add(b.markers)
 			sections, open = append(sections, current), false
 			// A heading with nothing under it is a note by itself.
 			if _, title := cutDate(b.text()); !isGeneric(title) && (i+1 == len(blocks) || blocks[i+1].kind == headingBlock && blocks[i+1].level <= b.level) {
@@ -198,25 +199,25 @@ func (n note) learning(source string, tags schema.Value) (schema.Learning, bool)
 	case pattern == "":
 		pattern, resolution = splitNote(resolution)
 	}
-	n.markers.add(n.section.markers)
+	n.markers.Add(n.section.markers)
 	fields := []schema.Member{
 		textField(schema.FieldID, id), field(schema.FieldTimestamp, date), textField(schema.FieldKind, n.section.kind), field(schema.FieldTags, tags),
 		textField(schema.FieldSource, source), textField(schema.FieldArchiveReason, reason),
 	}
-	return learning(pattern, resolution, append(fields, n.markers.fields()...)...), pattern+resolution != ""
+	return learning(pattern, resolution, append(fields, markerFields(n.markers)...)...), pattern+resolution != ""
 }
 
-// fields are the markers as a learning keeps them. ACTIVE has true for its time,
+// markerFields are the markers as a learning keeps them. ACTIVE has true for its time,
 // which the importer fills in.
-func (m markers) fields() []schema.Member {
+func markerFields(m marker.Set) []schema.Member {
 	var fields []schema.Member
-	if m.retain {
-		fields = append(fields, field(schema.FieldRetain, schema.True), textField("retain_reason", m.reason))
+	if m.Retain {
+		fields = append(fields, field(schema.FieldRetain, schema.True), textField("retain_reason", m.Reason))
 	}
-	if m.promote {
+	if m.Promote {
 		fields = append(fields, field(schema.FieldPromote, schema.True))
 	}
-	if m.active {
+	if m.Active > 0 {
 		fields = append(fields, field(schema.FieldActiveAt, schema.True))
 	}
 	return fields

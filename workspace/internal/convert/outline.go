@@ -1,8 +1,9 @@
 package convert
 
 import (
-	"cmp"
 	"strings"
+
+	"github.com/memkeep/memkeep/internal/marker"
 )
 
 // An outline needs only where blocks begin and end, and their text as written.
@@ -23,62 +24,23 @@ type block struct {
 	first, last int      // lines, from 0
 	level       int      // of a heading
 	lines       []string // without markers
-	markers     markers
+	markers     marker.Set
 }
 
 func (b block) text() string { return strings.TrimSpace(strings.Join(b.lines, "\n")) }
-
-// markers are the comments that protect a note from decay.
-type markers struct {
-	retain, promote, active bool
-	reason                  string // to retain
-}
-
-func (m *markers) add(other markers) {
-	*m = markers{m.retain || other.retain, m.promote || other.promote, m.active || other.active, cmp.Or(other.reason, m.reason)}
-}
-
-// cutMarkers takes the markers out of a line, so that marking a note does not
-// make it another one. Code spans and other comments stay.
-func cutMarkers(line string) (string, markers) {
-	var found markers
-	var kept strings.Builder
-	inCode := false
-	for {
-		before, rest, opened := strings.Cut(line, "<!--")
-		comment, after, closed := strings.Cut(rest, commentClose)
-		if !opened || !closed {
-			return strings.TrimRight(kept.String()+line, " \t"), found
-		}
-		inCode = inCode != (strings.Count(before, "`")%2 == 1)
-		name, reason, _ := strings.Cut(comment, ":")
-		name = strings.ToUpper(strings.TrimSpace(name))
-		m := markers{retain: name == "RETAIN", promote: name == "PROMOTE", active: name == "ACTIVE"}
-		if inCode || m == (markers{}) {
-			kept.WriteString(line[:len(line)-len(after)])
-		} else {
-			if m.retain {
-				m.reason = strings.TrimSpace(reason)
-			}
-			found.add(m)
-			kept.WriteString(strings.TrimRight(before, " \t"))
-		}
-		line = after
-	}
-}
 
 // outline splits the lines from start on into blocks.
 func outline(lines []string, start int) []block {
 	var blocks []block
 	for i := start; i < len(lines); i++ {
-		line, marks := cutMarkers(lines[i])
+		line, marks := marker.Cut(lines[i]) // so that marking a note does not make it another one
 		b := block{kind: paragraphBlock, first: i, last: i, lines: []string{line}, markers: marks}
 		previous := &block{kind: headingBlock}
 		if len(blocks) > 0 {
 			previous = &blocks[len(blocks)-1]
 		}
 		switch level, title := atxHeading(line); {
-		case line == "" && marks == markers{}:
+		case line == "" && marks == marker.Set{}:
 			continue
 		case line == "":
 			b.kind = markerBlock
@@ -123,7 +85,7 @@ func (b *block) extend(next block) {
 		b.lines = append(b.lines, "")
 	}
 	b.lines, b.last = append(b.lines, next.lines...), next.last
-	b.markers.add(next.markers)
+	b.markers.Add(next.markers)
 }
 
 // indent counts a tab as four spaces. It stops far beyond any real depth, since an item's is asked for on each of its lines.

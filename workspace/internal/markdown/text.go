@@ -1,5 +1,8 @@
 // Package markdown writes the Markdown that memkeep generates: the view of L3, the decay log, a note for MEMORY.md and
-// the context for a prompt. Stored text always comes out as text, never as a heading, a link or HTML. Start reading at [View].
+// the context for a prompt. Stored text always comes out as text, never as a heading, a link or HTML.
+//
+// It writes archive/ and active-context.md in the state folder, and appends to the notes file that it is given.
+// Start reading at [WriteView].
 package markdown
 
 import (
@@ -51,11 +54,11 @@ func Note(l schema.Learning) string {
 	return fmt.Sprintf("- **%s**: %s (%s)\n", inline(l.Pattern()), inline(l.Resolution()), inline(l.ID()))
 }
 
-// DecayHeader opens the decay log.
-const DecayHeader = "# Decay log\n\nmemkeep appends what each policy run did, and drops the older half above 1 MiB.\n"
+// decayHeader opens the decay log.
+const decayHeader = "# Decay log\n\nmemkeep appends what each policy run did, and drops the older half above 1 MiB.\n"
 
-// DecayEntry returns the log of one policy run. It names learnings by id alone, so that a purge has nothing to erase here.
-func DecayEntry(now time.Time, changes []archiver.Change) string {
+// decayEntry returns the log of one policy run. It names learnings by id alone, so that a purge has nothing to erase here.
+func decayEntry(now time.Time, changes []archiver.Change) string {
 	var out strings.Builder
 	fmt.Fprintf(&out, "\n## %s\n\n", now.UTC().Format("2006-01-02 15:04 UTC"))
 	for _, c := range changes {
