@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -39,9 +40,10 @@ keeps memory.json valid and trimmed.`,
 	}
 }
 
-func (a *app) openForServer(warn func(string)) (*workspace.Workspace, error) {
+func (a *app) openForServer(roots []string, warn func(string)) (*workspace.Workspace, error) {
 	opts := a.options()
 	opts.Warn = warn
 	// Cursor may start a server outside the project, and then names its folders this way.
-	return a.openNear(opts, append([]string{"."}, strings.Split(os.Getenv("WORKSPACE_FOLDER_PATHS"), ",")...)...)
+	cursorFolders := strings.Split(os.Getenv("WORKSPACE_FOLDER_PATHS"), ",")
+	return a.openNear(opts, slices.Concat([]string{"."}, cursorFolders, roots)...)
 }

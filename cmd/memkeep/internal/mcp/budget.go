@@ -19,14 +19,6 @@ func budgetOf(asked int) int { return min(max(cmp.Or(asked, defaultBudget), leas
 // bytesIn counts 3.5 bytes as a token.
 func bytesIn(tokens int) int { return tokens * 7 / 2 }
 
-// clip cuts text to about limit bytes, and shows that it did.
-func clip(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	return text[:boundary(text, limit)] + "…"
-}
-
 // boundary returns the start of the character at offset, or the nearer end of text.
 func boundary(text string, offset int) int {
 	offset = min(max(offset, 0), len(text))

@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/memkeep/memkeep/internal/text"
 	"github.com/memkeep/memkeep/schema"
 	"github.com/memkeep/memkeep/workspace"
 )
@@ -57,9 +58,9 @@ const longestLabel = 200
 
 func matchOf(r workspace.Result) match {
 	return match{
-		ID: clip(r.Learning.ID(), longestLabel), Pattern: r.Pattern.String(), Resolution: r.Resolution.String(),
+		ID: text.ClipBytes(r.Learning.ID(), longestLabel), Pattern: r.Pattern.String(), Resolution: r.Resolution.String(),
 		Tier: string(r.Learning.Tier()), Confidence: r.Confidence, Cut: r.Pattern.Cut || r.Resolution.Cut,
-		SupersededBy: clip(r.Learning.Get(schema.FieldSupersededBy).Text(), longestLabel),
+		SupersededBy: text.ClipBytes(r.Learning.Get(schema.FieldSupersededBy).Text(), longestLabel),
 	}
 }
 
@@ -76,7 +77,8 @@ func searchMemory(ctx context.Context, w *workspace.Workspace, in searchInput, o
 	for _, r := range found.Results {
 		m := matchOf(r)
 		encoded, _ := json.Marshal(m) // strings and finite numbers
-		if room -= len(encoded) + 1; room < 0 {
+		room -= len(encoded) + 1
+		if room < 0 {
 			break
 		}
 		out.Results = append(out.Results, m)
@@ -113,32 +115,39 @@ func getLearning(ctx context.Context, w *workspace.Workspace, in learningInput, 
 		return err
 	}
 	l := shown.Learning
-	out.ID, out.Tier, out.Pinned = clip(l.ID(), longestLabel), string(l.Tier()), l.Pinned()
-	out.Fields, out.Retention = otherFields(l), clip(shown.Retention.Why, 2*longestLabel)
+	out.ID = text.ClipBytes(l.ID(), longestLabel)
+	out.Tier = string(l.Tier())
+	out.Pinned = l.Pinned()
+	out.Fields = otherFields(l)
+	out.Retention = text.ClipBytes(shown.Retention.Why, 2*longestLabel)
 
-	text, split := l.Pattern()+l.Resolution(), len(l.Pattern())
-	start := boundary(text, in.Offset)
-	end := boundary(text, start+bytesIn(defaultBudget*3/4))
-	split = min(max(split, start), end)
-	out.Pattern, out.Resolution = text[start:split], text[split:end]
-	if end < len(text) {
+	whole := l.Pattern() + l.Resolution()
+	start := boundary(whole, in.Offset)
+	end := boundary(whole, start+bytesIn(defaultBudget*3/4))
+	split := min(max(len(l.Pattern()), start), end)
+	out.Pattern = whole[start:split]
+	out.Resolution = whole[split:end]
+	if end < len(whole) {
 		out.NextOffset = end
 	}
 	return nil
 }
 
 func otherFields(l schema.Learning) map[string]string {
-	fields, room := map[string]string{}, bytesIn(defaultBudget/8)
+	fields := map[string]string{}
+	room := bytesIn(defaultBudget / 8)
 	for _, m := range l.Value().Members() {
 		if slices.Contains([]string{"id", "pattern", "resolution", "tier", "pinned"}, m.Name) {
 			continue
 		}
-		text := string(m.Value)
-		if text[0] == '"' {
-			text = m.Value.Text()
+		value := string(m.Value)
+		if value[0] == '"' {
+			value = m.Value.Text()
 		}
-		if text = clip(text, longestLabel); len(m.Name)+len(text) <= room {
-			fields[m.Name], room = text, room-len(m.Name)-len(text)-len(`"":"",`)
+		value = text.ClipBytes(value, longestLabel)
+		if size := len(m.Name) + len(value); size <= room {
+			fields[m.Name] = value
+			room -= size + len(`"":"",`)
 		}
 	}
 	return fields
@@ -180,6 +189,7 @@ func analyzeLogs(ctx context.Context, w *workspace.Workspace, in logsInput, out 
 	if err != nil {
 		return err
 	}
-	out.Lines, out.Report = report.Lines, report.Text(budgetOf(in.Budget))
+	out.Lines = report.Lines
+	out.Report = report.Text(budgetOf(in.Budget))
 	return nil
 }

@@ -1,7 +1,8 @@
 // Package mcp serves a workspace to agents over the Model Context Protocol.
 //
-// Each tool parses its input, calls [workspace] and shapes the result for a model that pays for every token. Start
-// reading at [Server.Serve], then tools.go, which lists the tools.
+// Each tool parses its input, calls [workspace] and shapes the result for a model that pays for every token. It
+// touches no file itself but the logs that analyze_logs is given. Start reading at [Server.Serve], then tools.go, which
+// lists the tools.
 package mcp
 
 import (
@@ -23,12 +24,15 @@ const instructions = "The project's shared memory. Read get_context first. On an
 // maxMessage leaves room for the largest evidence, once JSON has escaped it.
 const maxMessage = 64 << 20
 
+// An Opener opens the workspace with the given receiver of warnings. roots are the folders that the client has open,
+// which the server asks for once an Opener has returned [workspace.ErrNoWorkspace].
+type Opener func(roots []string, warn func(string)) (*workspace.Workspace, error)
+
 // Server is one host's connection to a workspace.
 type Server struct {
 	Version string
-	// Open opens the workspace with the given receiver of warnings. It is called for each tool call, so the server can
-	// start before the workspace exists.
-	Open func(warn func(string)) (*workspace.Workspace, error)
+	// Open is called for each tool call, so the server can start before the workspace exists.
+	Open Opener
 	// Log gets what the server does in the background.
 	Log zerolog.Logger
 }
@@ -39,14 +43,17 @@ func (s Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 	defer background.Wait()
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	background.Go(func() { s.standBy(ctx) })
+	roots := &clientRoots{}
+	background.Go(func() { s.standBy(ctx, roots) })
 
 	server := sdk.NewServer(&sdk.Implementation{Name: "memkeep", Version: s.Version}, &sdk.ServerOptions{
 		Instructions: instructions,
 		Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}},
+
+		RootsListChangedHandler: func(context.Context, *sdk.RootsListChangedRequest) { roots.forget() }, //nolint:staticcheck // hosts still send it
 	})
-	s.addTools(server)
-	lines := newSieve(in, out, maxMessage)
+	addTools(newRegistry(server, s.Open, roots))
+	lines := newMessageFilter(in, out, maxMessage)
 	err := server.Run(ctx, drainingTransport{&sdk.IOTransport{Reader: lines, Writer: lines, MaxLineLength: -1}})
 	if ctx.Err() != nil || errors.Is(err, io.EOF) {
 		return nil
@@ -55,10 +62,10 @@ func (s Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 }
 
 // standBy keeps trying, since the user may yet create the workspace or correct its config.
-func (s Server) standBy(ctx context.Context) {
+func (s Server) standBy(ctx context.Context, roots *clientRoots) {
 	const pause = 2 * time.Second
 	for problem := ""; ; {
-		w, err := s.Open(nil)
+		w, err := s.Open(roots.get(), nil)
 		if err == nil {
 			err = w.Watch(ctx, workspace.WatchOptions{Standby: true, Log: s.Log})
 		}

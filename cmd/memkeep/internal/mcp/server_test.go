@@ -37,8 +37,8 @@ func must(t *testing.T, err error) {
 func newServer(t *testing.T, root, persona string) Server {
 	cache := t.TempDir() // which holds no model
 	getenv := func(name string) string { return map[string]string{"XDG_CACHE_HOME": cache}[name] }
-	return Server{Version: "test", Open: func(warn func(string)) (*workspace.Workspace, error) {
-		return workspace.Open(root, workspace.Options{Persona: persona, Warn: warn, Getenv: getenv})
+	return Server{Version: "test", Open: func(roots []string, warn func(string)) (*workspace.Workspace, error) {
+		return workspace.Open(append(roots, root)[0], workspace.Options{Persona: persona, Warn: warn, Getenv: getenv})
 	}}
 }
 
@@ -50,11 +50,16 @@ func newRoot(t *testing.T) string {
 }
 
 func connect(t *testing.T, root, persona string) client {
+	return connectWith(t, sdk.NewClient(&sdk.Implementation{Name: "test"}, nil), "", root, persona)
+}
+
+// connectWith speaks the given version of the protocol, or the latest if that is "".
+func connectWith(t *testing.T, host *sdk.Client, version, root, persona string) client {
 	serverIn, clientOut := io.Pipe()
 	clientIn, serverOut := io.Pipe()
 	server, ended := newServer(t, root, persona), make(chan error)
 	go func() { ended <- server.Serve(context.Background(), serverIn, serverOut) }()
-	session, err := sdk.NewClient(&sdk.Implementation{Name: "test"}, nil).Connect(t.Context(), &sdk.IOTransport{Reader: clientIn, Writer: clientOut}, nil)
+	session, err := host.Connect(t.Context(), &sdk.IOTransport{Reader: clientIn, Writer: clientOut}, &sdk.ClientSessionOptions{ProtocolVersion: version})
 	must(t, err)
 	t.Cleanup(func() {
 		session.Close()
@@ -162,7 +167,7 @@ func TestErrorsSayWhatToDoNext(t *testing.T) {
 	holder.refuses("add_learning", `{"pattern": "x", "resolution": "y", "due": "soon"}`, "2026-03-01")
 	holder.refuses("search_memory", `{"query": " "}`, "Next: search for")
 	holder.refuses("analyze_logs", `{}`, "either path or text")
-	holder.refuses("search_memory", `{"query": "x", "limit": "3"}`, "Next: call again")
+	holder.refuses("search_memory", `{"query": "x", "limit": "three"}`, "Next: call again")
 	if _, text := holder.try("mark_learning", `{"id": "1", "mark": "`+strings.Repeat("x", 100_000)+`"}`); len(text) > bytesIn(defaultBudget) {
 		t.Errorf("a refusal of %d bytes", len(text))
 	}

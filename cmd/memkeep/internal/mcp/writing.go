@@ -6,8 +6,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"time"
 
+	"github.com/memkeep/memkeep/internal/text"
 	"github.com/memkeep/memkeep/schema"
 	"github.com/memkeep/memkeep/workspace"
 )
@@ -38,7 +38,8 @@ func addLearning(ctx context.Context, w *workspace.Workspace, in addInput, out *
 		Priority: schema.Priority(in.Priority), Session: in.Session, Supersedes: in.Supersedes,
 	}
 	if in.Due != "" {
-		if draft.Due, err = schema.ParseTime(in.Due); err != nil {
+		draft.Due, err = schema.ParseTime(in.Due)
+		if err != nil {
 			return advised{fmt.Errorf("due: %w", err), "write it as 2026-03-01 or 2026-03-01T17:00:00Z"}
 		}
 	}
@@ -67,7 +68,7 @@ func markLearning(ctx context.Context, w *workspace.Workspace, in markInput, out
 	changes, err := w.Mark(ctx, in.ID, workspace.Mark(in.Mark))
 	out.Changes = []string{}
 	for _, c := range changes[:min(len(changes), most)] {
-		out.Changes = append(out.Changes, clip(fmt.Sprintf("%s %s: %s", c.ID, c.Action, c.Reason), 2*longestLabel))
+		out.Changes = append(out.Changes, text.ClipBytes(fmt.Sprintf("%s %s: %s", c.ID, c.Action, c.Reason), 2*longestLabel))
 	}
 	return err
 }
@@ -112,60 +113,13 @@ type stateResult struct {
 }
 
 func setState(ctx context.Context, w *workspace.Workspace, in stateInput, out *stateResult) error {
-	text := string(in.Value)
-	_ = json.Unmarshal(in.Value, &text) // any value but a string stays as it is
-	stored, err := w.SetState(ctx, in.Path, text)
+	value := string(in.Value)
+	_ = json.Unmarshal(in.Value, &value) // any value but a string stays as it is
+	stored, err := w.SetState(ctx, in.Path, value)
 	if errors.Is(err, workspace.ErrBadRequest) {
 		return advised{err, "correct the path or the value; the lock is set by infra_lock, and learnings by add_learning"}
 	}
-	out.Path, out.Value = in.Path, clip(string(stored), 2*longestLabel)
+	out.Path = in.Path
+	out.Value = text.ClipBytes(string(stored), 2*longestLabel)
 	return err
-}
-
-type lockInput struct {
-	Action      string `json:"action"`
-	Reason      string `json:"reason,omitempty" jsonschema:"what you will change"`
-	TTLMinutes  int    `json:"ttl_minutes,omitempty" jsonschema:"until it frees itself; default 30"`
-	WaitSeconds int    `json:"wait_seconds,omitempty" jsonschema:"for another holder; 50 at most"`
-}
-
-type lockResult struct {
-	Locked    bool   `json:"locked"`
-	LockedBy  string `json:"locked_by,omitempty"`
-	Reason    string `json:"reason,omitempty"`
-	ExpiresAt string `json:"expires_at,omitempty"`
-	notices
-}
-
-// infraLock has no way to force: breaking another's lock is for a person.
-func infraLock(ctx context.Context, w *workspace.Workspace, in lockInput, out *lockResult) (err error) {
-	const longestWait, longestTTL = 50, 7 * 24 * 60 // hosts give up on a call after a minute
-	var state workspace.LockState
-	switch in.Action {
-	case "acquire":
-		state, err = w.AcquireLock(ctx, workspace.LockRequest{
-			Reason: in.Reason,
-			TTL:    time.Duration(min(max(in.TTLMinutes, -1), longestTTL)) * time.Minute,
-			Wait:   time.Duration(min(max(in.WaitSeconds, 0), longestWait)) * time.Second,
-		})
-	case "release":
-		state, err = w.ReleaseLock(ctx, false)
-	default:
-		state, err = w.LockStatus(ctx)
-	}
-	if errors.Is(err, workspace.ErrLocked) {
-		return advised{err, "unless you took it yourself, leave the infrastructure alone: acquire with wait_seconds, or do other work. Only the user may break a lock"}
-	}
-	out.Locked, out.LockedBy, out.Reason = state.Locked, label(state.LockedBy), label(state.Reason)
-	if state.ExpiresAt != nil {
-		out.ExpiresAt = state.ExpiresAt.UTC().Format(time.RFC3339)
-	}
-	return err
-}
-
-func label(text *string) string {
-	if text == nil {
-		return ""
-	}
-	return clip(*text, 2*longestLabel)
 }
