@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"runtime/debug"
 	"slices"
 	"sync"
 
@@ -21,7 +20,6 @@ const (
 	// A build commits after each batch, which bounds its memory and what a kill can cost.
 	batchEntries = 8000
 	batchTerms   = 400_000
-	hugeArchive  = 200_000
 )
 
 // follower brings a set of segments up to date with the archive.
@@ -145,9 +143,6 @@ func (f *follower) apply(ctx context.Context, ids []string) error {
 // compare walks the archive and indexes what differs. It serves the first
 // build, a build that was cut short, and an edit from outside.
 func (f *follower) compare(ctx context.Context) error {
-	if f.archive.Len() > hugeArchive {
-		debug.FreeOSMemory() // the source may just have read its whole file, and the heap would grow to twice that
-	}
 	var stale []segments.Place
 	indexed := make(map[uint64]segments.Place)
 	// Not before the walk has begun, which lets an archive that is being written keep its end safe.

@@ -48,22 +48,32 @@ func (j *judge) all(docs []Document) map[string]Hit {
 		}
 	}
 	var hits []Hit
-	doubtful := 0.0
 	for i, doc := range docs {
-		if hit := j.hit(doc, matches[i]); hit.Confidence >= Confident || hit.Confidence > 0 && hit.Score >= outclassed*matches[best].Score {
-			if hits = append(hits, hit); hit.Confidence < Confident {
-				doubtful = max(doubtful, hit.Score)
-			}
+		hit := j.hit(doc, matches[i])
+		worthListing := hit.Confidence > 0 && hit.Score >= outclassed*matches[best].Score
+		if hit.Confidence >= Confident || worthListing {
+			hits = append(hits, hit)
 		}
 	}
-	// A short pattern that a long error quotes may score less than a text that shares many words
-	// with it by chance. Confident hits move just above all others, and keep their order.
+	LiftConfident(hits, 0)
+	return byID(hits)
+}
+
+// LiftConfident raises the score of each confident hit whose PatternShare is at least minShare to just above that of
+// every doubtful hit. The lifted hits keep their order. A short pattern that a long error quotes may otherwise score
+// less than a text that shares many words with the error by chance. A [Query.Rerank] that changes scores can call it.
+func LiftConfident(hits []Hit, minShare float64) {
+	doubtful := 0.0
+	for _, hit := range hits {
+		if hit.Confidence < Confident {
+			doubtful = max(doubtful, hit.Score)
+		}
+	}
 	for i, hit := range hits {
-		if hit.Confidence >= Confident {
+		if hit.Confidence >= Confident && hit.PatternShare >= minShare {
 			hits[i].Score = max(hit.Score, doubtful+hit.Score/1000)
 		}
 	}
-	return byID(hits)
 }
 
 func (j *judge) hit(doc Document, m rank.Match) Hit {

@@ -129,8 +129,8 @@ func uniqueIDs(entries []segments.Scored) []string {
 
 // retire hands the match of a superseded learning to its last successor.
 func (ix *Index) retire(hits map[string]Hit, old Hit, filter Filter) {
-	successor, ok := ix.successor(old.Document)
-	if !ok {
+	successor := ix.Current(old.Document)
+	if successor.ID == old.ID {
 		return
 	}
 	if own := hits[successor.ID]; own.Score < old.Score && filter.match(successor) {
@@ -143,18 +143,21 @@ func (ix *Index) retire(hits map[string]Hit, old Hit, filter Filter) {
 	hits[old.ID] = old
 }
 
-// successor follows SupersededBy to the end. A learning whose successor is gone, or that is part of a circle, stands.
-func (ix *Index) successor(doc Document) (Document, bool) {
-	var passed []string
-	for doc.SupersededBy != "" {
-		next, ok := ix.get(doc.SupersededBy)
+// Current returns the learning that holds now in the place of doc: the last of its successors, or else doc itself.
+// A learning whose successor is gone, or whose successors form a circle, stands.
+func (ix *Index) Current(doc Document) Document {
+	current := doc
+	passed := make(map[string]bool)
+	for current.SupersededBy != "" {
+		next, ok := ix.get(current.SupersededBy)
 		if !ok {
 			break
 		}
-		if passed = append(passed, doc.ID); slices.Contains(passed, next.ID) {
-			return Document{}, false
+		passed[current.ID] = true
+		if passed[next.ID] {
+			return doc
 		}
-		doc = next
+		current = next
 	}
-	return doc, len(passed) > 0
+	return current
 }

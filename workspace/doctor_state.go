@@ -5,12 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"strings"
 
 	"github.com/memkeep/memkeep/schema"
-	"github.com/memkeep/memkeep/search"
 	"github.com/memkeep/memkeep/workspace/internal/access"
 	"github.com/memkeep/memkeep/workspace/internal/evidence"
+	"github.com/memkeep/memkeep/workspace/internal/indexing"
 	"github.com/memkeep/memkeep/workspace/internal/store"
 )
 
@@ -110,12 +109,14 @@ func (e *examination) checkIndex(ctx context.Context) string {
 	var archived int
 	var stale, blind error
 	seen := e.look(func(tx *store.Tx) {
-		source := indexSource{tx.Archive}
-		if archived, stale, blind = source.Len(), nil, nil; archived > 0 {
-			stale, blind = search.Update(ctx, e.indexDir(), source, nil), e.probeIndex(ctx, tx)
+		archived = tx.Archive.Summary().L2 + tx.Archive.Summary().L3
+		stale, blind = nil, nil
+		if archived > 0 {
+			stale = indexing.Update(ctx, e.access, tx, nil)
+			blind = indexing.Probe(ctx, e.access, tx)
 		}
 	})
-	rebuild := "rm -r " + e.shellPath(e.indexDir())
+	rebuild := "rm -r " + e.shellPath(indexing.Dir(e.access))
 	switch {
 	case !seen:
 		return ""
@@ -127,29 +128,6 @@ func (e *examination) checkIndex(ctx context.Context) string {
 		e.report(SeverityWarning, rebuild, "%v; searches still answer, but slowly", stale)
 	}
 	return fmt.Sprintf("up to date, with %d archived", archived)
-}
-
-func (e *examination) probeIndex(ctx context.Context, tx *store.Tx) error {
-	ix, err := e.openIndex(ctx, tx, search.Options{})
-	if err != nil {
-		return err
-	}
-	defer ix.Close()
-	const tries = 10 // some learnings have no word to find them by
-	tried := 0
-	for _, row := range tx.Archive.RowsBackward() {
-		l, _ := tx.Archive.Read(row)
-		if l.Hidden() || !strings.ContainsAny(l.Pattern(), "aeiou") {
-			continue
-		}
-		if hits, err := ix.Search(ctx, search.Query{Text: fmt.Sprintf("%.500s", l.Pattern()), Limit: 1}); err != nil || len(hits) > 0 {
-			return err
-		}
-		if tried++; tried == tries {
-			return errors.New("the index does not find the newest archived learnings")
-		}
-	}
-	return nil
 }
 
 func (e *examination) checkModel(ctx context.Context) string {

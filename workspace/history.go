@@ -11,10 +11,11 @@ import (
 
 	"github.com/memkeep/memkeep/archiver"
 	"github.com/memkeep/memkeep/schema"
-	"github.com/memkeep/memkeep/search"
 	"github.com/memkeep/memkeep/workspace/internal/access"
+	"github.com/memkeep/memkeep/workspace/internal/indexing"
 	"github.com/memkeep/memkeep/workspace/internal/markdown"
 	"github.com/memkeep/memkeep/workspace/internal/redact"
+	"github.com/memkeep/memkeep/workspace/internal/semantic"
 	"github.com/memkeep/memkeep/workspace/internal/store"
 )
 
@@ -123,13 +124,11 @@ func (w *Workspace) eraseDerived() error {
 	ctx, cancel := context.WithTimeout(context.Background(), 20*time.Second)
 	defer cancel()
 	return errors.Join(
-		search.Drop(ctx, w.indexDir()),
-		w.dropUnusedVectors(),
+		indexing.Drop(ctx, w.access),
+		semantic.DropUnused(w.access),
 		markdown.RefreshView(w.access),
 	)
 }
-
-func (w *Workspace) indexDir() string { return w.access.Store.Local("index") }
 
 func quotes(text string, l schema.Learning) bool {
 	const shortest = 8 // anything shorter turns up by chance

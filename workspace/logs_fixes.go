@@ -11,6 +11,7 @@ import (
 	"github.com/memkeep/memkeep/search"
 	"github.com/memkeep/memkeep/search/logs"
 	"github.com/memkeep/memkeep/workspace/internal/access"
+	"github.com/memkeep/memkeep/workspace/internal/indexing"
 	"github.com/memkeep/memkeep/workspace/internal/redact"
 	"github.com/memkeep/memkeep/workspace/internal/store"
 )
@@ -89,28 +90,21 @@ func (w *Workspace) searchFixes(ctx context.Context, tx *store.Tx, report *logs.
 	}
 	return report.FindFixes(limit, func(words string) (_ []logs.Fix, err error) {
 		if index == nil {
-			if index, err = w.openIndex(ctx, tx, search.Options{Quick: quick}); err != nil {
+			if index, err = indexing.Open(ctx, w.access, tx, search.Options{Quick: quick}); err != nil {
 				return nil, err
 			}
 		}
 		hits, err := index.Search(ctx, search.Query{Text: strings.ReplaceAll(words, redact.Mask, " "), Exact: true, Limit: fixCandidates})
-		return fixesOf(hits), err
+		return fixesOf(index, hits), err
 	})
 }
 
 // fixesOf offers each hit's pattern with the resolution that holds now, which for a superseded learning is its successor's.
-func fixesOf(hits []search.Hit) []logs.Fix {
+func fixesOf(index *search.Index, hits []search.Hit) []logs.Fix {
 	var fixes []logs.Fix
 	for _, hit := range hits {
-		current := hit
-		for range hits {
-			if i := slices.IndexFunc(hits, func(h search.Hit) bool { return h.ID == current.SupersededBy }); i >= 0 {
-				current = hits[i]
-			}
-		}
-		if current.SupersededBy == "" {
-			fixes = append(fixes, logs.Fix{ID: current.ID, Pattern: hit.Pattern, Resolution: current.Resolution})
-		}
+		current := index.Current(hit.Document)
+		fixes = append(fixes, logs.Fix{ID: current.ID, Pattern: hit.Pattern, Resolution: current.Resolution})
 	}
 	return fixes
 }

@@ -2,12 +2,11 @@ package workspace
 
 import (
 	"context"
-	"errors"
 	"os"
-	"runtime"
 
 	"github.com/memkeep/memkeep/workspace/internal/access"
 	"github.com/memkeep/memkeep/workspace/internal/embed"
+	"github.com/memkeep/memkeep/workspace/internal/semantic"
 )
 
 // ModelStatus says which model search by meaning uses, and whether it works.
@@ -79,25 +78,21 @@ func checkModel(ctx context.Context, settings embed.Settings, vectorsDir string)
 		status = ModelStatus{Model: settings.Model}
 		status.Endpoint, err = settings.Ping(ctx, vectorsDir)
 	}
-	if status.Ready = err == nil; err != nil {
-		status.Problem = Printable(err.Error() + "; " + modelHint(settings))
+	status.Ready = err == nil
+	if err != nil {
+		status.Problem = Printable(err.Error() + "; " + semantic.Remedy(settings))
 	}
 	return status
 }
 
 // ModelStatus is [CheckModel] with the counts of this workspace's vectors.
 func (w *Workspace) ModelStatus(ctx context.Context) (ModelStatus, error) {
-	status := checkModel(ctx, modelSettings(w.access.Getenv), w.vectorsDir())
+	status := checkModel(ctx, modelSettings(w.access.Getenv), semantic.VectorsDir(w.access))
 	if !status.Ready {
 		return status, nil
 	}
-	space, err := w.openSpace(1)
-	if err != nil {
-		return status, err
-	}
-	defer space.Close()
-	todo, err := w.vectorBacklog(space)
-	status.Vectors = &VectorCounts{Cached: todo.cached, Missing: len(todo.missing)}
+	cached, missing, err := semantic.Count(w.access)
+	status.Vectors = &VectorCounts{Cached: cached, Missing: missing}
 	return status, err
 }
 
@@ -106,28 +101,4 @@ func modelSettings(getenv func(string) string) embed.Settings {
 		getenv = os.Getenv
 	}
 	return embed.FromEnvironment(getenv)
-}
-
-func modelHint(settings embed.Settings) string {
-	if settings.URL != "" {
-		return "check the server, or unset MEMKEEP_EMBEDDINGS_URL"
-	}
-	return "run `memkeep model pull`"
-}
-
-func (w *Workspace) vectorsDir() string { return w.access.Store.Local("vectors") }
-
-// allProcessors is for work that somebody waits for.
-func allProcessors() int { return runtime.GOMAXPROCS(0) }
-
-// openSpace returns an error that is [embed.ErrNoModel] if the user has none.
-func (w *Workspace) openSpace(threads int) (*embed.Space, error) {
-	return embed.Open(modelSettings(w.access.Getenv), w.vectorsDir(), threads)
-}
-
-// warnOfModel tells of a model that is set up and fails. Having none is no fault.
-func (w *Workspace) warnOfModel(err error, consequence string) {
-	if err != nil && !errors.Is(err, embed.ErrNoModel) && !errors.Is(err, context.Canceled) {
-		w.access.Warnf("%v; %s", err, consequence)
-	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/memkeep/memkeep/schema"
 	"github.com/memkeep/memkeep/workspace/internal/access"
 	"github.com/memkeep/memkeep/workspace/internal/markdown"
+	"github.com/memkeep/memkeep/workspace/internal/semantic"
 	"github.com/memkeep/memkeep/workspace/internal/store"
 )
 
@@ -31,7 +32,7 @@ func (w *Workspace) ApplyPolicies(ctx context.Context, opts PolicyOptions) ([]Ch
 		return nil, err
 	}
 	env.DryRun = opts.DryRun
-	w.prepareAudit(ctx)
+	semantic.PrepareAudit(ctx, w.access)
 	result, err := w.access.Commit(ctx, env, func(tx *store.Tx) error {
 		tx.Expire(opts.EndSession)
 		w.audit(ctx, tx)
@@ -103,7 +104,7 @@ func (w *Workspace) afterPolicies(ctx context.Context, changes []Change, audited
 // It spends up to patience on vectors that are not cached.
 func (w *Workspace) surroundings(ctx context.Context, tx *store.Tx, patience time.Duration) (around archiver.Surroundings, done func()) {
 	around.Evidence = w.recentEvidence
-	around.Similarity, done = w.likeness(ctx, tx, patience)
+	around.Similarity, done = semantic.Similarity(ctx, w.access, tx, patience)
 	return around, done
 }
 
@@ -112,7 +113,7 @@ func (w *Workspace) surroundings(ctx context.Context, tx *store.Tx, patience tim
 func (w *Workspace) Decaying(ctx context.Context, days int) ([]Shown, error) {
 	var due []Shown
 	err := w.access.View(schema.MaySearch, func(tx *store.Tx) error {
-		around, done := w.surroundings(ctx, tx, readerPatience)
+		around, done := w.surroundings(ctx, tx, semantic.ReaderTimeout)
 		defer done()
 		due = []Shown{}
 		retention := tx.Retention(around)

@@ -10,7 +10,9 @@ import (
 	"github.com/memkeep/memkeep/schema"
 	"github.com/memkeep/memkeep/search"
 	"github.com/memkeep/memkeep/workspace/internal/access"
+	"github.com/memkeep/memkeep/workspace/internal/indexing"
 	"github.com/memkeep/memkeep/workspace/internal/redact"
+	"github.com/memkeep/memkeep/workspace/internal/semantic"
 	"github.com/memkeep/memkeep/workspace/internal/store"
 )
 
@@ -63,11 +65,11 @@ func (w *Workspace) Search(ctx context.Context, q Query) (Found, error) {
 		return Found{}, err
 	}
 	q.Limit = cmp.Or(q.Limit, DefaultLimit)
-	meaning, err := w.fuse(ctx, q)
+	meaning, err := w.semanticQuery(ctx, q)
 	if err != nil {
 		return Found{}, err
 	}
-	defer meaning.close()
+	defer meaning.Close()
 	var found Found
 	err = w.access.View(schema.MaySearch, func(tx *store.Tx) error {
 		hits, err := w.hits(ctx, tx, q, meaning)
@@ -86,7 +88,8 @@ func (w *Workspace) Search(ctx context.Context, q Query) (Found, error) {
 	}
 	var confident []string
 	for _, r := range found.Results {
-		if found.Confidence = max(found.Confidence, r.Confidence); r.Confidence >= Confident {
+		found.Confidence = max(found.Confidence, r.Confidence)
+		if r.Confidence >= Confident {
 			confident = append(confident, r.Learning.ID())
 		}
 	}
@@ -118,13 +121,25 @@ func (q Query) check() error {
 	return nil
 }
 
-// hits returns more than the limit, since the rule for L3 takes some away.
-func (w *Workspace) hits(ctx context.Context, tx *store.Tx, q Query, meaning *fusion) ([]search.Hit, error) {
-	var opts search.Options
-	if q.Progress != nil {
-		opts.Progress = func(done, total int) { q.Progress(int64(done), int64(total)) }
+// progress returns Progress as the parts take it, or nil.
+func (q Query) progress() func(done, total int) {
+	if q.Progress == nil {
+		return nil
 	}
-	ix, err := w.openIndex(ctx, tx, opts)
+	return func(done, total int) { q.Progress(int64(done), int64(total)) }
+}
+
+// semanticQuery returns nil if the search is to go by words alone.
+func (w *Workspace) semanticQuery(ctx context.Context, q Query) (*semantic.Query, error) {
+	if q.Lexical {
+		return nil, nil
+	}
+	return semantic.NewQuery(ctx, w.access, q.withoutSecrets(), semantic.Options{Required: q.Vector, Progress: q.progress()})
+}
+
+// hits returns more than the limit, since the rule for L3 takes some away.
+func (w *Workspace) hits(ctx context.Context, tx *store.Tx, q Query, meaning *semantic.Query) ([]search.Hit, error) {
+	ix, err := indexing.Open(ctx, w.access, tx, search.Options{Progress: q.progress()})
 	if err != nil {
 		return nil, err
 	}
@@ -138,7 +153,7 @@ func (w *Workspace) hits(ctx context.Context, tx *store.Tx, q Query, meaning *fu
 	for _, tier := range q.Tiers {
 		query.Filter.Tiers = append(query.Filter.Tiers, string(tier))
 	}
-	query.Rerank = meaning.rerank(ctx, tx, query.Limit)
+	query.Rerank = meaning.Rerank(ctx, tx, query.Limit)
 	return ix.Search(ctx, query)
 }
 
@@ -169,16 +184,14 @@ func activeFirst(hits []search.Hit, limit int) (kept []search.Hit, withheld int)
 func (w *Workspace) similar(ctx context.Context, id string) []Result {
 	const most = 3
 	found := []Result{}
-	quiet := *w
-	quiet.access = w.access.Quiet()
-	_ = quiet.access.View(schema.MaySearch, func(tx *store.Tx) error {
+	_ = w.access.Quiet().View(schema.MaySearch, func(tx *store.Tx) error {
 		l, tier, _ := tx.Find(id)
-		ix, err := w.openIndex(ctx, tx, search.Options{Quick: true})
+		ix, err := indexing.Open(ctx, w.access, tx, search.Options{Quick: true})
 		if err != nil {
 			return err
 		}
 		defer ix.Close()
-		hits, err := ix.Similar(ctx, document(l, tier))
+		hits, err := ix.Similar(ctx, indexing.Document(l, tier))
 		found = results(tx, hits[:min(len(hits), most)])
 		return err
 	})

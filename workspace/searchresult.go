@@ -6,8 +6,11 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/memkeep/memkeep/internal/text"
+
 	"github.com/memkeep/memkeep/schema"
 	"github.com/memkeep/memkeep/search"
+	"github.com/memkeep/memkeep/workspace/internal/access"
 	"github.com/memkeep/memkeep/workspace/internal/store"
 )
 
@@ -42,11 +45,11 @@ type Piece struct {
 
 // String returns the text with nothing marked.
 func (e Excerpt) String() string {
-	var text strings.Builder
+	var joined strings.Builder
 	for _, p := range e.Pieces {
-		text.WriteString(p.Text)
+		joined.WriteString(p.Text)
 	}
-	return text.String()
+	return joined.String()
 }
 
 // MarshalJSON writes the learning with two more fields.
@@ -68,7 +71,7 @@ func results(tx *store.Tx, hits []search.Hit) []Result {
 			found = append(found, Result{
 				Learning:   l,
 				Confidence: math.Floor(hit.Confidence*100+1e-9) / 100, // rounded down, so that 0.50 is always a hit
-				Pattern:    excerpt(strings.Join(strings.Fields(l.Pattern()), " "), hit.Terms, patternExcerpt),
+				Pattern:    excerpt(text.Squeeze(l.Pattern()), hit.Terms, patternExcerpt),
 				Resolution: excerpt(strings.TrimSpace(l.Resolution()), hit.Terms, resolutionExcerpt),
 			})
 		}
@@ -76,19 +79,30 @@ func results(tx *store.Tx, hits []search.Hit) []Result {
 	return found
 }
 
+// presentHit returns the learning of a hit as operations give it out.
+func presentHit(tx *store.Tx, hit search.Hit) (schema.Learning, bool) {
+	l, tier, ok := tx.Find(hit.ID)
+	if !ok || l.Hidden() {
+		return schema.Learning{}, false
+	}
+	return access.Present(tx, l, tier), true
+}
+
 func excerpt(whole string, terms []string, size int) Excerpt {
 	whole = Printable(whole)
-	text := search.Excerpt(whole, terms, size)
-	e, at := Excerpt{Cut: text != whole}, 0
+	shown := search.Excerpt(whole, terms, size)
+	e := Excerpt{Cut: shown != whole}
+	at := 0
 	add := func(end int, match bool) {
 		if end > at {
-			e.Pieces, at = append(e.Pieces, Piece{text[at:end], match}), end
+			e.Pieces = append(e.Pieces, Piece{shown[at:end], match})
+			at = end
 		}
 	}
-	for _, span := range search.Marks(text, terms) {
+	for _, span := range search.Marks(shown, terms) {
 		add(span.Start, false)
 		add(span.End, true)
 	}
-	add(len(text), false)
+	add(len(shown), false)
 	return e
 }

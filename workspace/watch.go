@@ -5,6 +5,8 @@ import (
 
 	"github.com/rs/zerolog"
 
+	"github.com/memkeep/memkeep/workspace/internal/indexing"
+	"github.com/memkeep/memkeep/workspace/internal/semantic"
 	"github.com/memkeep/memkeep/workspace/internal/sidecar"
 )
 
@@ -46,6 +48,14 @@ func (w *Workspace) jobs() []sidecar.Job {
 		w.keepVectors,
 		w.keepSynced,
 	}
+}
+
+func (w *Workspace) keepIndexed(ctx context.Context, changed <-chan struct{}, log zerolog.Logger) {
+	indexing.KeepCurrent(ctx, w.access, changed, log)
+}
+
+func (w *Workspace) keepVectors(ctx context.Context, changed <-chan struct{}, log zerolog.Logger) {
+	semantic.KeepCurrent(ctx, w.access, changed, log)
 }
 
 // withLog returns the workspace with its warnings going to a log.

@@ -31,7 +31,7 @@ const (
 
 // recall reads the probes' vectors as the last process saw them, so that cached vectors
 // can be compared with no request.
-func (s *Space) recall() {
+func (s *Embedder) recall() {
 	if s.cache == "" {
 		return
 	}
@@ -41,14 +41,14 @@ func (s *Space) recall() {
 	}
 }
 
-func (s *Space) setProbed(probed []Vector) {
+func (s *Embedder) setProbed(probed []Vector) {
 	s.probed = probed
 	// Some models put unrelated texts at 0.7 and more.
 	s.background = min(max(0, (meanCosine(probed)-builtInBackground)/(1-builtInBackground)), maxBackground)
 }
 
 // calibrate empties the cache unless it is that of the model which gave these vectors.
-func (s *Space) calibrate(probed []Vector) {
+func (s *Embedder) calibrate(probed []Vector) {
 	s.recall()
 	earlier := s.probed
 	s.setProbed(probed)

@@ -1,7 +1,7 @@
 // Package embed compares texts by meaning. It pulls and runs the built-in model, or asks
 // the user's endpoint, and keeps the vectors of learnings so that each is computed once.
 //
-// Start at [Open] and [Space]. Every text passes through [Space.Embed], which redacts it.
+// Start at [Open] and [Embedder]. Every text passes through [Embedder.Embed], which redacts it.
 package embed
 
 import (
@@ -38,8 +38,8 @@ type model interface {
 	close()
 }
 
-// A Space is one model and the vectors that it gave, for use by one goroutine.
-type Space struct {
+// An Embedder is one model and the vectors that it gave, for use by one goroutine.
+type Embedder struct {
 	model   model
 	cache   vectors.Cache
 	unsaved map[schema.Key]Vector // what the cache could not take, as on a read-only checkout
@@ -50,37 +50,37 @@ type Space struct {
 	background float64 // the cosine that counts as no similarity
 }
 
-// Open returns the space of the model that the settings choose, or [ErrNoModel]. It keeps
+// Open returns the embedder of the model that the settings choose, or [ErrNoModel]. It keeps
 // vectors under root, if any, and computes on up to threads processors. It loads nothing yet.
-func Open(s Settings, root string, threads int) (*Space, error) {
+func Open(s Settings, root string, threads int) (*Embedder, error) {
 	if !s.Available() {
 		return nil, ErrNoModel
 	}
-	space := &Space{model: &local{dir: s.Dir, threads: max(threads, 1)}, calibrated: true, unsaved: map[schema.Key]Vector{}}
+	embedder := &Embedder{model: &local{dir: s.Dir, threads: max(threads, 1)}, calibrated: true, unsaved: map[schema.Key]Vector{}}
 	if s.URL != "" {
 		remote, err := newEndpoint(s)
 		if err != nil {
 			return nil, err
 		}
-		space.model, space.calibrated = remote, false
+		embedder.model, embedder.calibrated = remote, false
 	}
-	name := sha256.Sum256([]byte(recipe + "\n" + space.model.id()))
+	name := sha256.Sum256([]byte(recipe + "\n" + embedder.model.id()))
 	if root != "" {
-		space.cache = vectors.Cache(filepath.Join(root, hex.EncodeToString(name[:8])))
+		embedder.cache = vectors.Cache(filepath.Join(root, hex.EncodeToString(name[:8])))
 	}
-	if !space.calibrated {
-		space.recall()
+	if !embedder.calibrated {
+		embedder.recall()
 	}
-	return space, nil
+	return embedder, nil
 }
 
 // Close gives back the model's memory. The next text, if any, loads it again.
-func (s *Space) Close() { s.model.close() }
+func (s *Embedder) Close() { s.model.close() }
 
 // Embed returns a vector for each text, and keeps none of them. With no texts, it only
 // makes sure that the cache is of the model which an endpoint serves now. With an error,
 // it returns the vectors of as many of the first texts as were done.
-func (s *Space) Embed(ctx context.Context, texts ...string) ([]Vector, error) {
+func (s *Embedder) Embed(ctx context.Context, texts ...string) ([]Vector, error) {
 	var input []string
 	if !s.calibrated {
 		input = probes()
@@ -108,8 +108,8 @@ func (s *Space) Embed(ctx context.Context, texts ...string) ([]Vector, error) {
 }
 
 // Add computes and keeps the vectors of learnings, also those that were done before an error. If
-// the cache cannot be written they last as long as the Space, and [Space.SaveError] says why.
-func (s *Space) Add(ctx context.Context, learnings []schema.Learning) (map[schema.Key]Vector, error) {
+// the cache cannot be written they last as long as the Embedder, and [Embedder.SaveError] says why.
+func (s *Embedder) Add(ctx context.Context, learnings []schema.Learning) (map[schema.Key]Vector, error) {
 	texts := make([]string, len(learnings))
 	for i, l := range learnings {
 		texts[i] = l.Pattern() + "\n" + l.Resolution()
@@ -129,10 +129,10 @@ func (s *Space) Add(ctx context.Context, learnings []schema.Learning) (map[schem
 }
 
 // SaveError returns why the last Add could not write the cache, if it could not.
-func (s *Space) SaveError() error { return s.saveErr }
+func (s *Embedder) SaveError() error { return s.saveErr }
 
 // All yields the vectors that are kept, some perhaps twice. Each is valid until the next.
-func (s *Space) All() iter.Seq2[schema.Key, Vector] {
+func (s *Embedder) All() iter.Seq2[schema.Key, Vector] {
 	return func(yield func(schema.Key, Vector) bool) {
 		for key, v := range s.cache.All() {
 			if !yield(key, v) {
@@ -148,7 +148,7 @@ const Incomparable = -math.MaxFloat64
 
 // Similarity is about 0 for unrelated texts and 1 for equal ones, whatever the model.
 // For the built-in one it is the cosine.
-func (s *Space) Similarity(a, b Vector) float64 {
+func (s *Embedder) Similarity(a, b Vector) float64 {
 	if a.Blank() || b.Blank() {
 		return Incomparable
 	}
@@ -163,7 +163,7 @@ type Neighbour struct {
 
 // Nearest returns up to n kept vectors that are more similar to v than floor, best first.
 // It also returns the similarity of each wanted key that has a vector.
-func (s *Space) Nearest(v Vector, n int, floor float64, wanted []schema.Key) ([]Neighbour, map[schema.Key]float64) {
+func (s *Embedder) Nearest(v Vector, n int, floor float64, wanted []schema.Key) ([]Neighbour, map[schema.Key]float64) {
 	// Keys are hashes, so their first bytes rule out most before the slower look-up.
 	var perhaps [1 << 16]bool
 	isWanted := make(map[schema.Key]bool, len(wanted))

@@ -19,36 +19,36 @@ import (
 	"github.com/memkeep/memkeep/workspace/internal/embed/embedtest"
 )
 
-func open(t *testing.T, s embed.Settings, root string) *embed.Space {
+func open(t *testing.T, s embed.Settings, root string) *embed.Embedder {
 	t.Helper()
-	space, err := embed.Open(s, root, 2)
+	embedder, err := embed.Open(s, root, 2)
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(space.Close)
-	return space
+	t.Cleanup(embedder.Close)
+	return embedder
 }
 
-func add(t *testing.T, space *embed.Space, patterns ...string) (keys []schema.Key) {
+func add(t *testing.T, embedder *embed.Embedder, patterns ...string) (keys []schema.Key) {
 	t.Helper()
 	var learnings []schema.Learning
 	for _, pattern := range patterns {
 		l := schema.NewLearning(pattern, "")
 		learnings, keys = append(learnings, l), append(keys, l.Key())
 	}
-	if _, err := space.Add(t.Context(), learnings); err != nil {
+	if _, err := embedder.Add(t.Context(), learnings); err != nil {
 		t.Fatal(err)
 	}
 	return keys
 }
 
-func nearest(t *testing.T, space *embed.Space, text string, n int) (keys []schema.Key) {
+func nearest(t *testing.T, embedder *embed.Embedder, text string, n int) (keys []schema.Key) {
 	t.Helper()
-	v, err := space.Embed(t.Context(), text)
+	v, err := embedder.Embed(t.Context(), text)
 	if err != nil {
 		t.Fatal(err)
 	}
-	found, _ := space.Nearest(v[0], n, 0.3, nil)
+	found, _ := embedder.Nearest(v[0], n, 0.3, nil)
 	for _, neighbour := range found {
 		keys = append(keys, neighbour.Key)
 	}
@@ -100,14 +100,14 @@ func TestVectorsOutliveTheProcessUntilDropped(t *testing.T) {
 }
 
 func TestNearestKeepsTheBestOnce(t *testing.T) {
-	space := open(t, embed.Settings{URL: embedtest.NewEndpoint(t, embedtest.Words).URL}, t.TempDir())
+	embedder := open(t, embed.Settings{URL: embedtest.NewEndpoint(t, embedtest.Words).URL}, t.TempDir())
 	var patterns []string
 	for n := range 30 {
 		patterns = append(patterns, strings.Repeat("disk ", 20)+strings.Repeat("noise ", 2*n))
 	}
-	keys := add(t, space, patterns...)
-	add(t, space, patterns...)
-	if got := nearest(t, space, "disk", 3); !slices.Equal(got, keys[:3]) {
+	keys := add(t, embedder, patterns...)
+	add(t, embedder, patterns...)
+	if got := nearest(t, embedder, "disk", 3); !slices.Equal(got, keys[:3]) {
 		t.Errorf("found %x, want %x", got, keys[:3])
 	}
 }
@@ -117,10 +117,10 @@ func TestACacheThatCannotBeWritten(t *testing.T) {
 	if err := os.WriteFile(root, nil, 0o600); err != nil {
 		t.Fatal(err)
 	}
-	space := open(t, embed.Settings{URL: embedtest.NewEndpoint(t, embedtest.Words).URL}, root)
-	keys := add(t, space, "disk full")
-	if got := nearest(t, space, "disk", 5); !slices.Equal(got, keys) || space.SaveError() == nil {
-		t.Errorf("found %x; the error of saving is %v", got, space.SaveError())
+	embedder := open(t, embed.Settings{URL: embedtest.NewEndpoint(t, embedtest.Words).URL}, root)
+	keys := add(t, embedder, "disk full")
+	if got := nearest(t, embedder, "disk", 5); !slices.Equal(got, keys) || embedder.SaveError() == nil {
+		t.Errorf("found %x; the error of saving is %v", got, embedder.SaveError())
 	}
 }
 
@@ -151,18 +151,18 @@ func TestSimilarityMeansTheSameForEveryModel(t *testing.T) {
 		v, status := embedtest.Words(text)
 		return append(v, float32(2*math.Sqrt(float64(len(strings.Fields(text)))))), status // unrelated texts get 0.8
 	})
-	space := open(t, embed.Settings{URL: crowded.URL}, t.TempDir())
-	keys := add(t, space, "disk full", "kernel panic")
-	if got := nearest(t, space, "disk", 5); !slices.Equal(got, keys[:1]) {
+	embedder := open(t, embed.Settings{URL: crowded.URL}, t.TempDir())
+	keys := add(t, embedder, "disk full", "kernel panic")
+	if got := nearest(t, embedder, "disk", 5); !slices.Equal(got, keys[:1]) {
 		t.Errorf("found %x, want %x", got, keys[:1])
 	}
 }
 
 func TestSecretsAreNotSent(t *testing.T) {
 	server := embedtest.NewEndpoint(t, embedtest.Words)
-	space := open(t, embed.Settings{URL: server.URL}, t.TempDir())
-	add(t, space, "login fails with password=hunter2hunter2")
-	nearest(t, space, "connect to postgres://app:hunter2hunter2@db/app", 1)
+	embedder := open(t, embed.Settings{URL: server.URL}, t.TempDir())
+	add(t, embedder, "login fails with password=hunter2hunter2")
+	nearest(t, embedder, "connect to postgres://app:hunter2hunter2@db/app", 1)
 	if sent := strings.Join(server.Received(), "\n"); strings.Contains(sent, "hunter2") || !strings.Contains(sent, "login fails") {
 		t.Errorf("sent:\n%s", sent)
 	}
@@ -179,9 +179,9 @@ func TestEndpointThatIsBusyAndTakesLittle(t *testing.T) {
 		}
 		return embedtest.Words(text)
 	})
-	space := open(t, embed.Settings{URL: server.URL}, t.TempDir())
-	keys := add(t, space, "kernel panic", strings.Repeat("größe ", 900), "")
-	if got := nearest(t, space, "größe", 5); !slices.Equal(got, keys[1:2]) {
+	embedder := open(t, embed.Settings{URL: server.URL}, t.TempDir())
+	keys := add(t, embedder, "kernel panic", strings.Repeat("größe ", 900), "")
+	if got := nearest(t, embedder, "größe", 5); !slices.Equal(got, keys[1:2]) {
 		t.Errorf("found %x, want %x", got, keys[1:2])
 	}
 }
