@@ -120,8 +120,10 @@ func absorb(ours, second schema.Learning) schema.Learning {
 			second = second.With(field, "")
 		}
 	}
-	if a, b := ours.Get(schema.FieldTags), second.Get(schema.FieldTags); a.IsArray() && b.IsArray() {
-		second = second.With(schema.FieldTags, threeWayList("", a, b))
+	for _, field := range []schema.Field{schema.FieldTags, schema.FieldErrors, schema.FieldOutcomeLog} {
+		if a, b := ours.Get(field), second.Get(field); a.IsArray() && b.IsArray() {
+			second = second.With(field, threeWayList("", a, b))
+		}
 	}
 	if merged := twoWay(ours.Value(), second.Value()); !merged.Equal(ours.Value()) {
 		return schema.LearningOf(merged)

@@ -22,6 +22,8 @@ type Config struct {
 	LogDirs []string
 	// ShareEvidence sends evidence to the team database too.
 	ShareEvidence bool
+	// Learn keeps the error log, from which drafts and outcomes come.
+	Learn bool
 }
 
 // TierLimits bounds one tier. Zero means no limit.
@@ -73,6 +75,7 @@ func DefaultConfig() Config {
 	all := []Permission{MayState, MayLock, MaySearch, MayLearn}
 	return Config{
 		DefaultTier: L1,
+		Learn:       true,
 		Tiers: map[Tier]TierLimits{
 			L1: {MaxItems: 10, IncludeInContext: true},
 			L2: {MaxItems: 500, MaxAge: 30 * day, IncludeInContext: true},
@@ -156,5 +159,6 @@ func (c Config) MarshalJSON() ([]byte, error) {
 	}
 	return []byte(Object(Member{"version", `"1.0.0"`}, Member{"defaultTier", String(string(c.DefaultTier))},
 		Member{"tiers", Object(tiers...)}, Member{"policies", array(policies)}, Member{"personas", Object(personas...)},
-		Member{"logDirs", Strings(c.LogDirs)}, Member{"shareEvidence", Value(strconv.FormatBool(c.ShareEvidence))})), nil
+		Member{"logDirs", Strings(c.LogDirs)}, Member{"shareEvidence", Value(strconv.FormatBool(c.ShareEvidence))},
+		Member{"learn", Value(strconv.FormatBool(c.Learn))})), nil
 }

@@ -20,7 +20,7 @@ func ParseConfig(text string) (Config, error) {
 	if err != nil {
 		return Config{}, err
 	}
-	top := setting{value: root, err: &err}.object("$schema", "version", "defaultTier", "tiers", "policies", "personas", "logDirs", "shareEvidence")
+	top := setting{value: root, err: &err}.object("$schema", "version", "defaultTier", "tiers", "policies", "personas", "logDirs", "shareEvidence", "learn")
 	if version := top.key("version"); version.given() && strings.Split(version.value.Text(), ".")[0] != "1" {
 		version.refuse(`"1.0.0"; a later version needs a later memkeep`)
 	}
@@ -42,6 +42,7 @@ func ParseConfig(text string) (Config, error) {
 		c.LogDirs = append(c.LogDirs, s.value.Text())
 	}
 	c.ShareEvidence = top.key("shareEvidence").flag(false)
+	c.Learn = top.key("learn").flag(true)
 	return c, err
 }
 

@@ -24,6 +24,7 @@ const (
 	FieldSession      Field = "session"
 	FieldSource       Field = "source"
 	FieldEvidence     Field = "evidence"
+	FieldErrors       Field = "errors" // see [Learning.Errors]
 )
 
 // What memkeep records about a learning's life.
@@ -45,6 +46,7 @@ const (
 	FieldReferencedAt   Field = "referenced_at"
 	FieldActiveAt       Field = "active_at" // when its clock was last restarted
 	FieldDoneAt         Field = "done_at"
+	FieldOutcomeLog     Field = "outcome_log" // see [Learning.Outcomes]
 	FieldRetain         Field = "retain"
 	FieldPromote        Field = "promote" // true while it is a candidate for MEMORY.md, false once it is there or unmarked
 )
@@ -55,6 +57,7 @@ var (
 		FieldID, FieldPattern, FieldResolution, FieldTier, FieldPreviousTier, FieldPromotedAt, FieldDemotedAt,
 		FieldArchiveReason, FieldPinned, FieldPinnedAt, FieldLastAccessedAt, FieldFirstSeen, FieldFormerID, FieldHidden,
 		FieldSupersededBy, FieldCandidateSince, FieldReferencedAt, FieldActiveAt, FieldDoneAt, FieldRetain, FieldPromote,
+		FieldOutcomeLog,
 	}
 	writerFields = [...]Field{
 		FieldTimestamp, FieldDiscoveredBy, FieldCategory, FieldTags, FieldKind, FieldPriority, FieldDue, FieldSession,

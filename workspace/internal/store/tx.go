@@ -17,6 +17,8 @@ type Env struct {
 	Persona string
 	// Mint is passed to the rules.
 	Mint func(next int64) string
+	// BeforeTrim, if set, runs in each update that is no dry run, after the update's function. It may run more than once.
+	BeforeTrim func(*Tx) error
 	// Team is true if a team database is configured. SyncedAt is when the last complete exchange with it began.
 	Team     bool
 	SyncedAt time.Time

@@ -71,6 +71,11 @@ func (s *Store) Update(ctx context.Context, env Env, fn func(*Tx) error) (result
 				return err
 			}
 		}
+		if env.BeforeTrim != nil && !env.DryRun {
+			if err := env.BeforeTrim(tx); err != nil {
+				return err
+			}
+		}
 		tx.Trim()
 		return nil
 	}
