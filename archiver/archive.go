@@ -28,7 +28,14 @@ func ArchivedTier(l schema.Learning) schema.Tier {
 // IsTracked reports whether the rules must see an archived learning without being asked for it: all of L2, and the few
 // in L3 that a rule still moves, consults or lists.
 func IsTracked(l schema.Learning) bool {
-	return ArchivedTier(l) == schema.L2 || !l.Hidden() && (l.Pinned() || isOpenProject(l) || priorityOf(l) == schema.P3 || WantsPromotion(l))
+	if ArchivedTier(l) == schema.L2 {
+		return true
+	}
+	if l.Hidden() {
+		return false
+	}
+	mayMove := l.Pinned() || priorityOf(l) == schema.P3
+	return mayMove || isOpenProject(l) || WantsPromotion(l)
 }
 
 // An overlay is the stored archive with this state's edits on top.
@@ -99,7 +106,8 @@ func (o *overlay) tracked() []schema.Learning {
 	for _, l := range o.stored.Tracked() {
 		if id := l.ID(); o.touched(id) {
 			listed[id] = true
-			if l, _ = o.changed.byID(id); l.IsZero() || !IsTracked(l) {
+			l, _ = o.changed.byID(id)
+			if l.IsZero() || !IsTracked(l) {
 				continue
 			}
 		}

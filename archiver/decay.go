@@ -66,7 +66,9 @@ func (s *State) promoteUsed(policy schema.Policy) {
 		l, tier, ok := s.Find(id)
 		since := latest(s.in.Now.Add(-hitWindow), l.Get(schema.FieldDemotedAt).Time())
 		recent := slices.DeleteFunc(slices.Clone(hits[id]), func(t time.Time) bool { return t.Before(since) })
-		if ok && tier == policy.From && len(recent) >= policy.Count && !l.Hidden() && !l.Pinned() && l.Get(schema.FieldSupersededBy) == "" {
+		applies := ok && tier == policy.From && len(recent) >= policy.Count
+		staysPut := l.Hidden() || l.Pinned() || isSuperseded(l)
+		if applies && !staysPut {
 			s.move(l, policy.To, Promoted, fmt.Sprintf("searches found it %d times in 14 days", len(recent)))
 		}
 	}

@@ -2,5 +2,5 @@
 // decay. It does no I/O and reads no clock. A [State] is built from what is stored and from the time, each rule
 // changes it in memory, and what comes out is a list of changes with their reasons, for the caller to store or to print.
 //
-// Start reading at [State], then [State.Merge].
+// It imports only schema and helpers for text. Start reading at [State], then [State.Merge].
 package archiver

@@ -22,7 +22,8 @@ func (s *State) SetLock(lock schema.InfraLock, reason string) {
 	if lock.Equal(s.memory.InfraLock()) {
 		return
 	}
-	s.memory, s.records.LockSetBy = s.memory.WithInfraLock(lock), ""
+	s.memory = s.memory.WithInfraLock(lock)
+	s.records.LockSetBy = ""
 	if reason != "" {
 		s.note(Change{Action: LockSet, Reason: reason})
 	}

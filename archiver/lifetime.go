@@ -49,8 +49,11 @@ func priorityOf(l schema.Learning) schema.Priority {
 
 func isOpenProject(l schema.Learning) bool {
 	kind := l.Kind()
-	return (kind == "project" || kind == "runbook") && l.Get(schema.FieldDoneAt) == "" && l.Get(schema.FieldSupersededBy) == ""
+	isProject := kind == "project" || kind == "runbook"
+	return isProject && l.Get(schema.FieldDoneAt) == "" && !isSuperseded(l)
 }
+
+func isSuperseded(l schema.Learning) bool { return l.Get(schema.FieldSupersededBy) != "" }
 
 // ended says why a learning's purpose is over, or "".
 func (s *State) ended(l schema.Learning) string {

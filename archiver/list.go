@@ -35,7 +35,8 @@ func (ls *list) put(l schema.Learning) {
 		return
 	}
 	ls.dropKey(i)
-	ls.slots[i], ls.keys[l.Key()] = l, i
+	ls.slots[i] = l
+	ls.keys[l.Key()] = i
 }
 
 func (ls *list) remove(id string) {

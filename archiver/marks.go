@@ -30,7 +30,7 @@ func (s *State) Mark(id string, mark Mark) error {
 	switch mark {
 	case MarkUsed:
 		marked = l.With(schema.FieldReferencedAt, schema.Time(latest(s.in.Now, l.Get(schema.FieldReferencedAt).Time())))
-		if tier == schema.L3 && l.Get(schema.FieldSupersededBy) == "" {
+		if tier == schema.L3 && !isSuperseded(l) {
 			s.move(marked, schema.L2, Promoted, "it was used")
 			return nil
 		}

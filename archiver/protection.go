@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/memkeep/memkeep/schema"
 )
@@ -39,7 +38,8 @@ func (g *guard) load() {
 	if g.loaded {
 		return
 	}
-	g.loaded, g.entities = true, map[string]bool{}
+	g.loaded = true
+	g.entities = map[string]bool{}
 	if g.Evidence != nil {
 		for _, text := range g.Evidence() {
 			for _, entity := range Entities(text) {
@@ -98,44 +98,3 @@ func (g *guard) protection(l schema.Learning) string {
 }
 
 func textOf(l schema.Learning) string { return l.Pattern() + "\n" + l.Resolution() }
-
-// Entities returns the names in text that hold a digit, an inner capital, or one of -_./ between letters. A path such as
-// pod/ledger-db-2 counts as a whole and by its parts.
-func Entities(text string) []string {
-	return slices.DeleteFunc(names(text), func(n string) bool { return !isEntity(n) })
-}
-
-const joiners = "-_./"
-
-func names(text string) []string {
-	found := strings.FieldsFunc(text, func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune(joiners, r) || setWithoutSpaces(r)
-	})
-	for i, name := range found {
-		if found[i] = strings.Trim(name, joiners); strings.Contains(found[i], "/") {
-			found = append(found, strings.Split(found[i], "/")...)
-		}
-	}
-	return found
-}
-
-// setWithoutSpaces reports whether r is of a script whose words touch the names between them.
-func setWithoutSpaces(r rune) bool {
-	return r > unicode.MaxLatin1 && (r == 'ー' || unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai))
-}
-
-func isEntity(name string) bool {
-	switch name {
-	case "ERROR", "WARN", "WARNING", "INFO", "DEBUG", "FATAL", "OK", "RETAIN", "PROMOTE", "ACTIVE", "e.g", "i.e", "and/or":
-		return false // the right shape, but they name nothing
-	}
-	if !strings.ContainsFunc(name, unicode.IsLetter) {
-		return strings.Count(name, ".") == 3 // a number names nothing, unless it is an IP address
-	}
-	for i, r := range name {
-		if unicode.IsDigit(r) || i > 0 && (unicode.IsUpper(r) || strings.ContainsRune(joiners, r)) {
-			return true
-		}
-	}
-	return false
-}

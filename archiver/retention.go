@@ -43,7 +43,8 @@ func (g *guard) retention(l schema.Learning) Retention {
 		r.CandidateSince = &flagged
 	}
 	why := g.held(l)
-	if why == "" && ends && left <= 0 && priorityOf(l) != schema.P3 {
+	isOver := ends && left <= 0
+	if why == "" && isOver && priorityOf(l) != schema.P3 {
 		why = g.protection(l)
 	}
 	r.Protected = why != ""
@@ -103,8 +104,10 @@ func (s *State) explainPlace(l schema.Learning, tier schema.Tier) string {
 				break
 			}
 		}
-		if until = []string{fmt.Sprintf("%d more learnings arrive", room)}; room <= 1 {
-			until = []string{"the next learning arrives"}
+		if room <= 1 {
+			until = append(until, "the next learning arrives")
+		} else {
+			until = append(until, fmt.Sprintf("%d more learnings arrive", room))
 		}
 	}
 	if !l.Pinned() && limits.MaxAge > 0 {

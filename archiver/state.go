@@ -1,10 +1,8 @@
 package archiver
 
 import (
-	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/memkeep/memkeep/schema"
@@ -77,54 +75,6 @@ func New(in Input) *State {
 		s.settle(l)
 	}
 	return s
-}
-
-func (s *State) settleStrays() {
-	for i, stray := range s.in.Archive.Strays() {
-		if known, ok := s.archive.byKey(stray.Key()); ok && (stray.ID() == "" || stray.ID() == known.ID()) {
-			s.archive.replaceStray(i+1, stray, schema.Learning{})
-			s.foldCopy(known, stray)
-			continue
-		}
-		l := s.withFreeID(stray)
-		s.archive.replaceStray(i+1, stray, l)
-		s.note(Change{Action: Edited, To: ArchivedTier(l), Reason: "it had no id of its own", Learning: l})
-	}
-}
-
-// erasePurged removes what git or a backup has brought back into the archive.
-func (s *State) erasePurged() {
-	var back []schema.Learning
-	for key := range s.records.Purged {
-		if l, ok := s.archive.byKey(key); ok {
-			back = append(back, l)
-		}
-	}
-	slices.SortFunc(back, func(a, b schema.Learning) int { return strings.Compare(a.ID(), b.ID()) })
-	for _, l := range back {
-		s.archive.remove(l.ID())
-		s.note(Change{ID: l.ID(), Action: Purged, From: ArchivedTier(l), Reason: "a stale copy of the archive brought it back"})
-	}
-}
-
-func (s *State) settle(l schema.Learning) {
-	if s.isPurged(l.Key()) {
-		return
-	}
-	if known, ok := s.byKey(l.Key()); ok {
-		s.foldCopy(known, l)
-		return
-	}
-	named := s.withFreeID(l)
-	s.active.put(named)
-	s.see(named)
-	if named.ID() != l.ID() {
-		s.note(Change{Action: Edited, To: schema.L1, Reason: "it had no id of its own", Learning: named})
-	}
-}
-
-func (s *State) foldCopy(known, second schema.Learning) {
-	s.note(Change{Action: Merged, Reason: "it stood twice", Learning: s.update(absorb(known, second)), Before: second})
 }
 
 // Memory returns memory.json as it should now be, still under its old revision.
@@ -206,39 +156,11 @@ func (s *State) byKey(key schema.Key) (schema.Learning, bool) {
 	return s.archive.byKey(key)
 }
 
+// isPurged is IsPurged for content that came from a file, which must then be erased.
 func (s *State) isPurged(key schema.Key) bool {
-	_, purged := s.records.Purged[key]
+	purged := s.IsPurged(key)
 	s.sawPurged = s.sawPurged || purged
 	return purged
-}
-
-// ReserveIDs keeps the ids that memkeep gives out clear of those that the learnings bring along.
-func (s *State) ReserveIDs(learnings []schema.Learning) {
-	for _, l := range learnings {
-		s.records.Highest = max(s.records.Highest, l.Number())
-	}
-}
-
-func (s *State) idTaken(id string) bool {
-	_, _, found := s.Find(id)
-	return found || s.purgedIDs[id]
-}
-
-// withFreeID leaves a newcomer its id if that is free, and otherwise gives it the next one.
-func (s *State) withFreeID(l schema.Learning) schema.Learning {
-	if old := l.ID(); old != "" && s.idTaken(old) {
-		l = l.With(schema.FieldFormerID, l.Get(schema.FieldID))
-	}
-	for l.ID() == "" || s.idTaken(l.ID()) {
-		s.records.Highest++
-		id := fmt.Sprintf("LRN-%d", s.records.Highest)
-		if s.in.Mint != nil {
-			id = s.in.Mint(s.records.Highest)
-		}
-		l = l.With(schema.FieldID, schema.String(id))
-	}
-	s.records.Highest = max(s.records.Highest, l.Number())
-	return l
 }
 
 // see starts the clock of a learning in L1 that is undated, or came with an ACTIVE marker, without writing to it.

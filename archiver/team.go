@@ -47,15 +47,16 @@ func (s *State) Follow(edited schema.Learning) error {
 	delete(s.records.Purged, edited.Key())
 	l := s.edit(old, edited, "changed on another machine")
 	_, now, _ := s.Find(l.ID())
-	retired := l.Get(schema.FieldSupersededBy) != ""
+	retired := isSuperseded(l)
 	used := l.Get(schema.FieldReferencedAt).Time().After(old.Get(schema.FieldReferencedAt).Time())
+	backInUse := old.Hidden() || used
 	switch {
 	case l.Hidden() && now != schema.L3:
 		s.sink(l, Forgotten, "", "forgotten on another machine")
 	case l.Hidden():
-	case retired && old.Get(schema.FieldSupersededBy) == "" && tier != schema.L3:
+	case retired && !isSuperseded(old) && tier != schema.L3:
 		s.sink(l, Superseded, "Superseded", "superseded on another machine")
-	case tier == schema.L3 && !retired && (old.Hidden() || used):
+	case tier == schema.L3 && !retired && backInUse:
 		s.move(l, schema.L2, Promoted, "it was restored or used on another machine")
 	}
 	return nil

@@ -31,7 +31,9 @@ func threeWay(base, ours, theirs schema.Value, late bool) schema.Value {
 }
 
 func threeWayList(base, ours, theirs schema.Value) schema.Value {
-	inBase, inOurs, inTheirs := setOf(base), setOf(ours), setOf(theirs)
+	inBase := setOf(base)
+	inOurs := setOf(ours)
+	inTheirs := setOf(theirs)
 	var merged []string
 	for v := range ours.Elements() {
 		if inTheirs[v.Text()] || !inBase[v.Text()] {

@@ -2,6 +2,7 @@
 //
 // An event only means "look again". The folders are watched rather than the files, so saves by rename count, and a slow
 // tick behind the events covers a queue overflow, a folder that is replaced and mounts that send no events.
+// The package reads no file's content, and writes nothing.
 package watcher
 
 import (
@@ -24,7 +25,7 @@ type Watcher struct {
 	// OnNeighbour, if set, is told of each write to another file in the watched folders, which may be a save that is
 	// about to be renamed into place. It is called from the goroutine of Run.
 	OnNeighbour func(path string)
-	// OnFallback, if set, is told why events are not to be had. The watcher then polls.
+	// OnFallback, if set, is told why file events are not available. The watcher then polls.
 	OnFallback func(error)
 }
 
@@ -36,27 +37,23 @@ const (
 // Run calls look once it is watching, and then on each event and each tick, until ctx ends. The calls come from the
 // goroutine of Run with no delay, so look must be quick: a version that is replaced before look reads it is never seen.
 func (w Watcher) Run(ctx context.Context, look func()) {
-	var events *subscription
-	if !w.Poll {
-		var err error
-		if events, err = subscribe(w.Files); err == nil {
-			defer events.Close()
-		} else if w.OnFallback != nil {
-			w.OnFallback(err)
-		}
-	}
+	events := w.subscribe()
 	var changes <-chan fsnotify.Event
 	var overflows <-chan error
 	interval := pollInterval
 	if events != nil {
-		changes, overflows, interval = events.Events, events.Errors, eventsInterval
+		defer events.Close()
+		changes = events.Events
+		overflows = events.Errors
+		interval = eventsInterval
 	}
 	if w.Interval > 0 {
 		interval = w.Interval
 	}
 	tick := time.NewTicker(interval)
 	defer tick.Stop()
-	for look(); ; {
+	look()
+	for {
 		select {
 		case <-ctx.Done():
 			return
@@ -77,6 +74,18 @@ func (w Watcher) Run(ctx context.Context, look func()) {
 	}
 }
 
+// subscribe returns nil if the watcher has to poll.
+func (w Watcher) subscribe() *subscription {
+	if w.Poll {
+		return nil
+	}
+	events, err := newSubscription(w.Files)
+	if err != nil && w.OnFallback != nil {
+		w.OnFallback(err)
+	}
+	return events
+}
+
 // A subscription follows the folders of some files as they come and go.
 type subscription struct {
 	*fsnotify.Watcher
@@ -86,7 +95,7 @@ type subscription struct {
 	folders map[string]os.FileInfo // as they were when their watch was set
 }
 
-func subscribe(files []string) (*subscription, error) {
+func newSubscription(files []string) (*subscription, error) {
 	w, err := fsnotify.NewWatcher()
 	if err != nil {
 		return nil, err

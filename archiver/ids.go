@@ -1,0 +1,58 @@
+package archiver
+
+import (
+	"fmt"
+
+	"github.com/memkeep/memkeep/schema"
+)
+
+// ReserveIDs keeps the ids that memkeep gives out clear of those that the learnings bring along.
+func (s *State) ReserveIDs(learnings []schema.Learning) {
+	for _, l := range learnings {
+		s.records.Highest = max(s.records.Highest, l.Number())
+	}
+}
+
+func (s *State) idTaken(id string) bool {
+	_, _, found := s.Find(id)
+	return found || s.purgedIDs[id]
+}
+
+// withFreeID leaves a newcomer its id if that is free, and otherwise gives it the next one.
+func (s *State) withFreeID(l schema.Learning) schema.Learning {
+	if old := l.ID(); old != "" && s.idTaken(old) {
+		l = l.With(schema.FieldFormerID, l.Get(schema.FieldID))
+	}
+	for l.ID() == "" || s.idTaken(l.ID()) {
+		s.records.Highest++
+		id := fmt.Sprintf("LRN-%d", s.records.Highest)
+		if s.in.Mint != nil {
+			id = s.in.Mint(s.records.Highest)
+		}
+		l = l.With(schema.FieldID, schema.String(id))
+	}
+	s.records.Highest = max(s.records.Highest, l.Number())
+	return l
+}
+
+// An UnknownIDError names an id that no learning has.
+type UnknownIDError struct{ ID string }
+
+func (e *UnknownIDError) Error() string { return fmt.Sprintf("no learning has the id %.60q", e.ID) }
+
+func (s *State) need(id string) (schema.Learning, schema.Tier, error) {
+	l, tier, ok := s.Find(id)
+	if !ok {
+		return l, tier, &UnknownIDError{id}
+	}
+	return l, tier, nil
+}
+
+// needVisible is need for operations that make no sense on a forgotten learning.
+func (s *State) needVisible(id string) (schema.Learning, schema.Tier, error) {
+	l, tier, err := s.need(id)
+	if err == nil && l.Hidden() {
+		err = &RuleError{id + " is forgotten: restore it first"}
+	}
+	return l, tier, err
+}

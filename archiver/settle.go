@@ -1,0 +1,58 @@
+package archiver
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/memkeep/memkeep/schema"
+)
+
+// settleStrays gives ids to the archive's entries that have none of their own, and removes those that are copies.
+func (s *State) settleStrays() {
+	for i, stray := range s.in.Archive.Strays() {
+		if known, ok := s.archive.byKey(stray.Key()); ok && (stray.ID() == "" || stray.ID() == known.ID()) {
+			s.archive.replaceStray(i+1, stray, schema.Learning{})
+			s.foldCopy(known, stray)
+			continue
+		}
+		l := s.withFreeID(stray)
+		s.archive.replaceStray(i+1, stray, l)
+		s.note(Change{Action: Edited, To: ArchivedTier(l), Reason: "it had no id of its own", Learning: l})
+	}
+}
+
+// erasePurged removes what git or a backup has brought back into the archive.
+func (s *State) erasePurged() {
+	var back []schema.Learning
+	for key := range s.records.Purged {
+		if l, ok := s.archive.byKey(key); ok {
+			back = append(back, l)
+		}
+	}
+	slices.SortFunc(back, func(a, b schema.Learning) int { return strings.Compare(a.ID(), b.ID()) })
+	for _, l := range back {
+		s.archive.remove(l.ID())
+		s.note(Change{ID: l.ID(), Action: Purged, From: ArchivedTier(l), Reason: "a stale copy of the archive brought it back"})
+	}
+}
+
+// settle puts a learning of the last good memory.json in L1, unless it is purged or a second copy.
+func (s *State) settle(l schema.Learning) {
+	if s.isPurged(l.Key()) {
+		return
+	}
+	if known, ok := s.byKey(l.Key()); ok {
+		s.foldCopy(known, l)
+		return
+	}
+	named := s.withFreeID(l)
+	s.active.put(named)
+	s.see(named)
+	if named.ID() != l.ID() {
+		s.note(Change{Action: Edited, To: schema.L1, Reason: "it had no id of its own", Learning: named})
+	}
+}
+
+func (s *State) foldCopy(known, second schema.Learning) {
+	s.note(Change{Action: Merged, Reason: "it stood twice", Learning: s.update(absorb(known, second)), Before: second})
+}
