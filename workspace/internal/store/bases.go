@@ -54,7 +54,8 @@ func (s *Store) pruneBases(now time.Time) {
 	slices.SortFunc(old, func(a, b os.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
 	var size int64
 	for _, info := range old {
-		if size += info.Size(); size > basesSize || now.Sub(info.ModTime()) > baseMost {
+		size += info.Size()
+		if size > basesSize || now.Sub(info.ModTime()) > baseMost {
 			_ = s.Disk.Remove(s.Local(basesName, info.Name())) // the next round tries again
 		}
 	}

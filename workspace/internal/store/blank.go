@@ -18,7 +18,8 @@ const shortestSecret = 8
 // add takes the pattern, the resolution, and those other texts of a learning that are too long to be a label.
 func (s secrets) add(l schema.Learning) {
 	const longestLabel = 20
-	s[strings.TrimSpace(l.Pattern())], s[strings.TrimSpace(l.Resolution())] = true, true
+	s[strings.TrimSpace(l.Pattern())] = true
+	s[strings.TrimSpace(l.Resolution())] = true
 	for _, m := range l.Value().Members() {
 		if text := strings.TrimSpace(m.Value.Text()); len(text) > longestLabel && m.Value.Time().IsZero() {
 			s[text] = true
@@ -62,7 +63,8 @@ func (s secrets) blank(text string) string {
 func eachPlace(text, secret string, fn func(from, to int)) {
 	quote := 0
 	if len(secret) < shortestSecret {
-		secret, quote = `"`+secret+`"`, 1
+		secret = `"` + secret + `"`
+		quote = 1
 	}
 	for at := 0; ; at += len(secret) {
 		n := strings.Index(text[at:], secret)
@@ -102,7 +104,8 @@ func charAt(text string) (r rune, size int) {
 		}
 		return -1
 	}
-	switch r = code(text); {
+	r = code(text)
+	switch {
 	case utf16.IsSurrogate(r) && code(text[unit:]) >= 0:
 		return utf16.DecodeRune(r, code(text[unit:])), 2 * unit
 	case r >= 0:
@@ -114,7 +117,8 @@ func charAt(text string) (r rune, size int) {
 			return rune("\"\\/\b\f\n\r\t"[i]), 2
 		}
 	}
-	if r, size = utf8.DecodeRuneInString(text); size == 1 {
+	r, size = utf8.DecodeRuneInString(text)
+	if size == 1 {
 		r = rune(text[0])
 	}
 	return r, size

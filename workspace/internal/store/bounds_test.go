@@ -67,7 +67,7 @@ func TestUsageKeepsWhatTheRulesAskFor(t *testing.T) {
 		w.RecordHits(now.Add(-time.Duration(n)*time.Hour), "common", strings.Repeat("x", 200))
 	}
 	w.compact(now.Add(2 * time.Hour))
-	hits := w.hits()
+	hits := w.Hits()
 	if size := disk.StampAt(w.Local(usageName)).Size; size > usageSize/2 || hits["ancient"] != nil || len(hits["rare"]) != 1 || !hits["common"][len(hits["common"])-1].Equal(now) {
 		t.Errorf("%d bytes; ancient %v, rare %v", size, hits["ancient"], hits["rare"])
 	}

@@ -35,7 +35,8 @@ func (c Capture) Extends(earlier Capture) bool {
 	}
 	head, tail := earlier.Text[:at], earlier.Text[at:]
 	inserted, ok := strings.CutSuffix(c.Text[at:], tail)
-	if !ok || !strings.HasSuffix(head, "}") || !strings.HasPrefix(strings.TrimSpace(tail), "]") || !strings.Contains(inserted, `"`) {
+	atEndOfList := strings.HasSuffix(head, "}") && strings.HasPrefix(strings.TrimSpace(tail), "]")
+	if !ok || !atEndOfList || !strings.Contains(inserted, `"`) {
 		return false
 	}
 	_, err := schema.Decode("[[0" + inserted + "]]")
@@ -72,8 +73,10 @@ func parse(c Capture) version {
 
 func (v version) salvaged() version {
 	found := schema.Salvage(v.Text)
-	v.memory, v.partial, v.err = found.Memory, true, nil
+	v.memory = found.Memory
 	v.memory.Learnings = append(v.memory.Learnings, found.Torn...)
+	v.partial = true
+	v.err = nil
 	return v
 }
 
@@ -100,9 +103,11 @@ func (s *Store) readLive(expected bool) (v version, err error) {
 	path := s.Path(MemoryName)
 	s.whileHalfway(func() bool {
 		var c Capture
-		switch c, err = s.Capture(); {
+		c, err = s.Capture()
+		switch {
 		case errors.Is(err, fs.ErrNotExist):
-			v, err = version{err: ErrMissing}, nil
+			v = version{err: ErrMissing}
+			err = nil
 			return !expected
 		case err == nil && (v.digest == "" || c.Text != v.Text):
 			v = parse(c)
@@ -110,7 +115,8 @@ func (s *Store) readLive(expected bool) (v version, err error) {
 		return v.err == nil
 	})
 	if v.err != nil && !errors.Is(v.err, ErrMissing) {
-		v.err = &InvalidError{path, v.err, len(v.Text) > schema.MaxMemorySize || schema.HasConflictMarkers(v.Text)}
+		manual := len(v.Text) > schema.MaxMemorySize || schema.HasConflictMarkers(v.Text)
+		v.err = &InvalidError{Path: path, Err: v.err, Manual: manual}
 	}
 	return v, err
 }

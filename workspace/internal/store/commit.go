@@ -24,7 +24,7 @@ func (e *UnfinishedError) Unwrap() error { return e.Err }
 // commit writes a pass. Whatever can fail for lack of room or of rights is tried before the two files change, and
 // undone if it does. It reports whether the file that it displaced was not the one that it had read.
 func (s *Store) commit(tx *Tx, c commit) (overtaken bool, err error) {
-	if c.publish == "" && len(c.edits) == 0 && len(c.work.Events) == 0 && len(tx.quarantine) == 0 && !tx.rewritesArchive() && sameLedger(c.ledger, tx.ledger) {
+	if !c.changesFiles(tx) && sameLedger(c.ledger, tx.ledger) {
 		return false, nil
 	}
 	if err := c.checkLimits(); err != nil {
@@ -43,6 +43,13 @@ func (s *Store) commit(tx *Tx, c commit) (overtaken bool, err error) {
 		return false, &UnfinishedError{err}
 	}
 	return false, err
+}
+
+// changesFiles reports whether the commit has anything to write besides the ledger.
+func (c commit) changesFiles(tx *Tx) bool {
+	changesArchive := len(c.edits) > 0 || tx.rewritesArchive()
+	changesLocal := len(c.work.Events) > 0 || len(tx.quarantine) > 0
+	return c.publish != "" || changesArchive || changesLocal
 }
 
 // checkLimits refuses a commit after which a file could not be read.
@@ -87,13 +94,14 @@ func (s *Store) record(tx *Tx, c *commit) (staged string, err error) {
 				return "", err
 			}
 		}
-		if tx.ledger.Format == 0 || tx.gitText != "" {
+		if !tx.ledger.exists() || tx.gitText != "" {
 			if err := s.retire(tx.current, c.ledger.Records.Purged); err != nil {
 				return "", err
 			}
 		}
 	}
-	if staged, err = s.stage(*c); err != nil {
+	staged, err = s.stage(*c)
+	if err != nil {
 		return "", err
 	}
 	return staged, s.writeLedger(pendingName, c.ledger, c.work)
@@ -104,8 +112,10 @@ func (s *Store) stage(c commit) (path string, err error) {
 		return "", nil
 	}
 	// It is written under another name first: half a file in the spool would pass for a writer's.
-	temp, path := s.Local(tempName), s.spoolPath(time.Now(), c.work.Replaces, digestOf(c.publish))
-	if err = s.Disk.Stage(temp, s.Path(MemoryName), strings.NewReader(c.publish)); err == nil {
+	temp := s.Local(tempName)
+	path = s.spoolPath(time.Now(), c.work.Replaces, digestOf(c.publish))
+	err = s.Disk.Stage(temp, s.Path(MemoryName), strings.NewReader(c.publish))
+	if err == nil {
 		err = s.Disk.Rename(temp, path)
 	}
 	if err != nil {
@@ -140,18 +150,21 @@ func (s *Store) carryOut(c commit, archive *catalog.File, rewrite bool, staged s
 		}
 	}
 	if len(puts) > 0 || rewrite {
-		if changed, err = archive.Apply(puts, now); err != nil {
+		changed, err = archive.Apply(puts, now)
+		if err != nil {
 			return changed, err
 		}
 	}
 	if staged != "" {
 		swapped, err := s.Disk.Swap(staged, s.Path(MemoryName))
-		if changed = changed || swapped; err != nil {
+		changed = changed || swapped
+		if err != nil {
 			return changed, fmt.Errorf("write %s: %w", s.Path(MemoryName), err)
 		}
 	}
 	if len(removals) > 0 {
-		if archive, err = s.catalog().Open(); err == nil {
+		archive, err = s.catalog().Open()
+		if err == nil {
 			_, err = archive.Apply(removals, now)
 		}
 		if err != nil {

@@ -36,7 +36,8 @@ func (s *Store) erase(l ledger, known []schema.Learning) error {
 		e.texts.add(l)
 	}
 	err := e.run(l.Erase)
-	if l.Erase = 0; err == nil {
+	if err == nil {
+		l.Erase = 0
 		err = s.writeLedger(ledgerName, l, work{})
 	}
 	if err != nil {
@@ -52,7 +53,8 @@ func (e *eraser) run(scope erasure) error {
 		return copies()
 	}
 	journal, err := e.journal()
-	if err = errors.Join(err, e.files(basesName, e.base), copies()); err == nil {
+	err = errors.Join(err, e.files(basesName, e.base), copies())
+	if err == nil {
 		_, err = e.Disk.Replace(e.Local(journalName), e.Local(tempName), journal)
 	}
 	if e.EraseDerived != nil {
@@ -64,10 +66,11 @@ func (e *eraser) run(scope erasure) error {
 // isPurged also collects the text, to find pieces of it in files that cannot be parsed.
 func (e *eraser) isPurged(l schema.Learning) bool {
 	_, purged := e.purged[l.Key()]
-	if purged = purged && !l.IsZero(); purged {
-		e.texts.add(l)
+	if !purged || l.IsZero() {
+		return false
 	}
-	return purged
+	e.texts.add(l)
+	return true
 }
 
 // journal returns the journal without the purged learnings.
@@ -78,12 +81,15 @@ func (e *eraser) journal() (*bytes.Buffer, error) {
 	}
 	ids := map[string]bool{}
 	for _, id := range e.purged {
-		ids[id] = true
+		ids[id] = id != ""
 	}
 	var text bytes.Buffer
 	for _, event := range events {
-		if now, before := e.isPurged(event.Learning), e.isPurged(event.Before); now || before || ids[event.ID] {
-			event.Learning, event.Before = schema.Learning{}, schema.Learning{}
+		now := e.isPurged(event.Learning)
+		before := e.isPurged(event.Before)
+		if now || before || ids[event.ID] {
+			event.Learning = schema.Learning{}
+			event.Before = schema.Learning{}
 		}
 		if err := encodeEvent(&text, event); err != nil {
 			return nil, err
@@ -110,7 +116,8 @@ func (e *eraser) files(dir string, scrub func(path, text string) error) error {
 // without returns a version less its purged learnings, and whether it had any.
 func (e *eraser) without(m schema.Memory) (string, bool) {
 	count := len(m.Learnings)
-	if m.Learnings = slices.DeleteFunc(m.Learnings, e.isPurged); len(m.Learnings) == count {
+	m.Learnings = slices.DeleteFunc(m.Learnings, e.isPurged)
+	if len(m.Learnings) == count {
 		return "", false
 	}
 	return m.String(), true
@@ -133,7 +140,9 @@ func (e *eraser) spooled(path, text string) error {
 	if !strings.Contains(path, string(digestOf(text))) {
 		return nil
 	}
-	if found := schema.Salvage(text); !slices.ContainsFunc(slices.Concat(found.Learnings, found.Torn), e.isPurged) && e.texts.blank(text) == text {
+	found := schema.Salvage(text)
+	holdsPurged := slices.ContainsFunc(slices.Concat(found.Learnings, found.Torn), e.isPurged)
+	if !holdsPurged && e.texts.blank(text) == text {
 		return nil
 	}
 	f, err := e.Disk.Open(path, 0)

@@ -232,3 +232,17 @@ func TestPurgedTextThatGitBringsBack(t *testing.T) {
 		}
 	})
 }
+
+func TestPurgedTextStaysOutOfTheBasesAfterItsIDWasGivenAway(t *testing.T) {
+	r := newRepo(t, false, true)
+	r.do(purging("LRN-2"))
+	r.do(func(tx *Tx) error {
+		tx.Vacate("LRN-2", nil)
+		return nil
+	})
+	r.git("reset", "-q", "--hard")
+	r.add("next")
+	if holders := r.holders("new1"); holders != nil {
+		t.Errorf("purged text is in %v", holders)
+	}
+}

@@ -11,6 +11,8 @@ import (
 	"os"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/memkeep/memkeep/archiver"
 	"github.com/memkeep/memkeep/internal/disk"
 	"github.com/memkeep/memkeep/schema"
@@ -118,8 +120,9 @@ func (s *Store) startsLine(offset int64) bool {
 	return err != nil || last[0] == '\n'
 }
 
-// eachLine calls fn with each line of the journal that holds needle, oldest first. It passes over damaged lines.
-func (s *Store) eachLine(needle string, fn func(Event) error) error {
+// eachLine calls fn with each line of the journal that holds needle, oldest first. It passes over damaged
+// lines, and refuses a journal that has one of a later format.
+func (s *Store) eachLine(needle string, fn func(Event)) error {
 	f, err := os.Open(s.Local(journalName))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
@@ -130,11 +133,12 @@ func (s *Store) eachLine(needle string, fn func(Event) error) error {
 	lines := bufio.NewScanner(f)
 	lines.Buffer(nil, 4*schema.MaxMemorySize)
 	for lines.Scan() {
+		if gjson.GetBytes(lines.Bytes(), "format").Int() > journalFormat {
+			return fmt.Errorf("read %s: %w", s.Local(journalName), ErrNewerFormat)
+		}
 		var line journalLine
 		if bytes.Contains(lines.Bytes(), []byte(needle)) && json.Unmarshal(lines.Bytes(), &line) == nil {
-			if err := fn(line.Event); err != nil {
-				return err
-			}
+			fn(line.Event)
 		}
 	}
 	return lines.Err()
@@ -147,11 +151,10 @@ func (s *Store) History(id string) ([]Event, error) {
 		needle = `"id":` + string(schema.String(id))
 	}
 	var events []Event
-	err := s.eachLine(needle, func(e Event) error {
+	err := s.eachLine(needle, func(e Event) {
 		if id == "" || e.ID == id {
 			events = append(events, e)
 		}
-		return nil
 	})
 	return events, err
 }
@@ -182,6 +185,6 @@ func (s *Store) compact(now time.Time) {
 	}
 	if s.Disk.Put(marker, "\n") == nil {
 		s.pruneBases(now)
-		_ = s.compactUsage()
+		_ = s.compactUsage(now)
 	}
 }

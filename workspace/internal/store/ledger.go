@@ -33,6 +33,9 @@ type ledger struct {
 	Notes
 }
 
+// exists is false for the zero ledger, which stands in where memkeep has no record of the workspace.
+func (l ledger) exists() bool { return l.Format != 0 }
+
 // Notes is the part of the ledger that operations read and set. It is committed with their changes.
 type Notes struct {
 	// Lease is the infra lock as the lock command granted it. It outranks what git puts in memory.json.

@@ -22,13 +22,19 @@ type commit struct {
 func (tx *Tx) prepare() commit {
 	c := commit{ledger: tx.ledger, edits: tx.Edits(), changes: slices.Concat(tx.displaced, tx.Changes())}
 	next := &c.ledger
-	next.Format, next.Records, next.Notes = ledgerFormat, tx.Records(), tx.Notes
+	next.Format = ledgerFormat
+	next.Records = tx.Records()
+	next.Notes = tx.Notes
 
 	m := tx.Memory()
 	changed := !m.Value().Equal(tx.current.Value())
 	if tx.FromGit && tx.env.Passive {
-		m, changed, c.edits, c.changes = tx.current, false, nil, tx.displaced
-		next.AuditedAt, next.Records = tx.ledger.AuditedAt, tx.ledger.Records // no id that was given out is written
+		m = tx.current
+		changed = false
+		c.edits = nil
+		c.changes = tx.displaced
+		next.AuditedAt = tx.ledger.AuditedAt
+		next.Records = tx.ledger.Records // no id that was given out is written
 	}
 	tx.noteChange(&c)
 	next.FromGit = tx.FromGit && !changed
@@ -43,31 +49,51 @@ func (tx *Tx) prepare() commit {
 	case next.FromGit && tx.live.digest == tx.ledger.Digest:
 		onDisk = tx.live.Text // it may be in a form that memkeep would not write
 	}
-	if next.Digest = digestOf(onDisk); next.Digest != tx.live.digest {
+	next.Digest = digestOf(onDisk)
+	if next.Digest != tx.live.digest {
 		c.publish = onDisk
 	}
 	if next.Digest != tx.ledger.Digest || c.publish != "" {
-		const remembered = 256
-		next.Merged = slices.DeleteFunc(slices.Clone(next.Merged), func(d digest) bool { return d == tx.live.digest || d == next.Digest })
-		next.Merged = slices.Compact(append(next.Merged[max(0, len(next.Merged)-remembered):], tx.live.digest, next.Digest))
-		next.ReadAt = tx.live.Modified
+		next.noteMerged(tx.live)
+	}
+	next.Erase = tx.erasureFor(c)
+	c.work = work{Replaces: tx.live.digest, Publish: c.publish != "", Edits: replayable(c.edits), Events: tx.events(c.changes, m)}
+	next.noteEvents(c.work.Events)
+	return c
+}
+
+// noteMerged records that the live version, and the one that takes its place, need no merging.
+func (l *ledger) noteMerged(live version) {
+	const remembered = 256
+	merged := slices.DeleteFunc(slices.Clone(l.Merged), func(d digest) bool { return d == live.digest || d == l.Digest })
+	l.Merged = slices.Compact(append(newest(merged, remembered), live.digest, l.Digest))
+	l.ReadAt = live.Modified
+}
+
+// noteEvents keeps the latest of the events that status shows.
+func (n *Notes) noteEvents(events []Event) {
+	const kept = 10
+	for _, e := range events {
+		if e.Action == archiver.Unauthorized {
+			n.Unauthorized = newest(append(slices.Clone(n.Unauthorized), e), kept)
+		}
+	}
+}
+
+// newest returns the last n of a list.
+func newest[T any](list []T, n int) []T { return list[max(0, len(list)-n):] }
+
+// erasureFor says which local files may hold purged text after a commit.
+func (tx *Tx) erasureFor(c commit) erasure {
+	if slices.ContainsFunc(c.changes, func(change archiver.Change) bool { return change.Action == archiver.Purged }) {
+		return eraseAll
 	}
 	// The merge sees neither a broken file nor a version that it has merged before, and either can hold purged text.
 	unseen := len(tx.quarantine) > 0 || slices.ContainsFunc(tx.spool, func(f spooled) bool { return f.isNew && f.err == nil })
-	if tx.SawPurged() || unseen && len(next.Records.Purged) > 0 {
-		next.Erase = max(next.Erase, eraseCopies)
+	if tx.SawPurged() || unseen && len(c.ledger.Records.Purged) > 0 {
+		return max(tx.ledger.Erase, eraseCopies)
 	}
-	if slices.ContainsFunc(c.changes, func(change archiver.Change) bool { return change.Action == archiver.Purged }) {
-		next.Erase = eraseAll
-	}
-	c.work = work{Replaces: tx.live.digest, Publish: c.publish != "", Edits: replayable(c.edits), Events: tx.events(c.changes, m)}
-	for _, e := range c.work.Events {
-		if e.Action == archiver.Unauthorized {
-			const kept = 10
-			next.Unauthorized = append(slices.Clone(next.Unauthorized[max(0, len(next.Unauthorized)-kept+1):]), e)
-		}
-	}
-	return c
+	return tx.ledger.Erase
 }
 
 // work is what a commit does after its commit point, in a form that can be done again after a crash.

@@ -18,7 +18,8 @@ func (s *Store) recover(env Env) error {
 	}
 	var c commit
 	var err error
-	switch c.ledger, err = readLedger(s.Local(pendingName), &c.work); {
+	c.ledger, err = readLedger(s.Local(pendingName), &c.work)
+	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return nil
 	case errors.Is(err, errDamaged):
@@ -29,11 +30,13 @@ func (s *Store) recover(env Env) error {
 	archive, err := s.catalog().Open()
 	if _, broken := errors.AsType[*schema.SyntaxError](err); broken {
 		return s.leaveToRepair(c, env, err)
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	defer archive.Close()
-	if c.edits = stillToDo(c.work.Edits, archive); archive.Err() != nil {
+	c.edits = stillToDo(c.work.Edits, archive)
+	if archive.Err() != nil {
 		return archive.Err()
 	}
 	s.resumePublishing(&c)
@@ -69,12 +72,14 @@ func (s *Store) resumePublishing(c *commit) {
 // leaveToRepair deals with a commit whose archive is broken. The record stays, unless a repair is under way: that one
 // finds in the ledger what was on its way into the archive.
 func (s *Store) leaveToRepair(c commit, env Env, problem error) error {
-	if _, invalid, err := s.brokenArchive(problem); err != nil {
+	_, invalid, err := s.brokenArchive(problem)
+	if err != nil {
 		return err
-	} else if !env.mends(invalid) {
+	}
+	if !env.mends(invalid) {
 		return invalid
 	}
-	_, err := s.carryOut(c, nil, false, "", time.Now())
+	_, err = s.carryOut(c, nil, false, "", time.Now())
 	return err
 }
 

@@ -82,7 +82,8 @@ func (tx *Tx) salvageMemory() error {
 		if err != nil {
 			return err
 		}
-		tx.live.Capture, tx.live.digest = whole, digestOf(whole.Text)
+		tx.live.Capture = whole
+		tx.live.digest = digestOf(whole.Text)
 	}
 	tx.live = tx.live.salvaged()
 	tx.noteRepair(MemoryName, tx.live.Text, invalid.Err, len(tx.live.memory.Learnings), nil)
@@ -171,10 +172,12 @@ func lastStates(events []Event) []schema.Learning {
 	var learnings []schema.Learning
 	done := map[string]bool{}
 	for _, e := range slices.Backward(events) {
-		if done[e.ID] || e.ID == "" || e.To == "" && e.Action == archiver.Merged {
+		foldedCopy := e.Action == archiver.Merged && e.To == "" // it says nothing of where the learning stands
+		if done[e.ID] || e.ID == "" || foldedCopy {
 			continue
 		}
-		if done[e.ID] = true; e.To > schema.L1 && !e.Learning.IsZero() {
+		done[e.ID] = true
+		if e.To > schema.L1 && !e.Learning.IsZero() {
 			learnings = append(learnings, e.Learning)
 		}
 	}

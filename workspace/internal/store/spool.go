@@ -57,7 +57,8 @@ func (s *Store) readSpool() ([]spooled, error) {
 		} else if err != nil {
 			return nil, err
 		}
-		if f.isNew = c.Text != "" && !strings.Contains(e.Name(), string(digestOf(c.Text))); f.isNew {
+		f.isNew = c.Text != "" && !strings.Contains(e.Name(), string(digestOf(c.Text)))
+		if f.isNew {
 			f.version = parse(c)
 		}
 		files = append(files, f)

@@ -1,8 +1,9 @@
 // Package store is the one path by which memory.json and the archive are read and written.
 //
 // [Store.Update] takes the lock, merges whatever writers saved since the last pass, runs a function on the result and
-// commits it. [Store.View] does the same in memory, with no lock and no commit. The invariants, and the write order that
-// follows from them, are in docs/durability.md. Start reading at update.go, then begin.go and commit.go.
+// commits it. [Store.View] does the same in memory, with no lock and no commit. The package writes only under the state
+// folder, and runs git only to ask it what it has stored. The invariants, and the write order that follows from them,
+// are in docs/design/store.md. Start reading at update.go, then begin.go and commit.go.
 package store
 
 import (
@@ -128,10 +129,12 @@ func (s *Store) ignoreLocalFiles() error {
 	case text != "" && !strings.HasSuffix(text, "\n"):
 		text += "\n"
 	}
-	have, complete := strings.Fields(text), true
+	have := strings.Fields(text)
+	complete := true
 	for _, name := range []string{"/" + lockName, "/" + ArchiveName + catalog.IntentSuffix} {
 		if !slices.Contains(have, name) && !slices.Contains(have, "*") {
-			text, complete = text+name+"\n", false
+			text += name + "\n"
+			complete = false
 		}
 	}
 	if complete {

@@ -47,10 +47,11 @@ func (tx *Tx) noteChange(c *commit) {
 		return
 	}
 	if team.Received == tx.ledger.Team.Received && setsState(c.changes) || setsState(tx.Changes()[:tx.merges]) {
-		team.StateAt = time.Now().UTC()
+		team.StateAt = tx.Now.UTC()
 	}
-	if team.Changes++; !team.ChangedAt.After(tx.env.SyncedAt) {
-		team.ChangedAt = time.Now().UTC()
+	team.Changes++
+	if !team.ChangedAt.After(tx.env.SyncedAt) {
+		team.ChangedAt = tx.Now.UTC()
 	}
 }
 
@@ -61,7 +62,7 @@ func setsState(changes []archiver.Change) bool {
 // StateChangedAt returns when this machine last changed the state, counting a direct edit that this pass has merged.
 func (tx *Tx) StateChangedAt() time.Time {
 	if setsState(tx.Changes()[:tx.merges]) {
-		return time.Now()
+		return tx.Now
 	}
 	return tx.Notes.Team.StateAt
 }
@@ -73,7 +74,10 @@ func (s *Store) TeamNotes() TeamNotes {
 }
 
 // Hits returns the times of each learning's latest hits, oldest first.
-func (s *Store) Hits() map[string][]time.Time { return s.hits() }
+func (s *Store) Hits() map[string][]time.Time {
+	hits, _ := s.hits() // a later format gives none here, and fails each pass that needs the hits
+	return hits
+}
 
 // HitsStamp differs after a hit was recorded.
 func (s *Store) HitsStamp() disk.Stamp { return disk.StampAt(s.Local(usageName)) }

@@ -58,6 +58,7 @@ type Tx struct {
 	displaced  []archiver.Change // what happened before git replaced the file
 	merges     int               // how many of the state's changes came from writers
 	repairs    []Repair
+	readErr    error // of a local file that the rules asked for
 	quarantine []quarantined
 	erased     []schema.Learning // every form of what was purged, to be found in files that cannot be parsed
 }

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,8 +21,16 @@ type Result struct {
 	Spooled int
 }
 
-// attempts bounds how often a pass starts over because the archive changed under it.
-const attempts = 8
+const (
+	// attempts bounds how often a pass starts over because the archive changed under it.
+	attempts = 8
+	// looks bounds how often a pass begins again because its files did not belong together. Beside busy writers that
+	// can happen many times in a row, so the looks of the first quickLooks are not counted.
+	looks      = 3
+	quickLooks = 500 * time.Millisecond
+	// extraPasses bounds the passes that a command adds for what writers saved while it wrote.
+	extraPasses = 2
+)
 
 // View runs fn on the workspace as it is now. It never waits for the lock, and writes only local caches. If the archive
 // changes meanwhile, fn runs again, so it must not act on what it reads.
@@ -32,84 +41,117 @@ func (s *Store) View(env Env, fn func(*Tx) error) error {
 
 // retry begins a pass and runs fn, until fn has seen one whole archive.
 func (s *Store) retry(env Env, writing bool, fn func(*Tx) error) error {
-	rebuild, start := false, time.Now()
+	rebuild := false
 	for attempt := 1; ; attempt++ {
-		stamp, committed := disk.StampAt(s.Path(ArchiveName)), disk.StampAt(s.Local(ledgerName))
-		tx := &Tx{store: s, env: env, writing: writing, Config: env.Config, Now: env.Now()}
-		err := tx.begin(rebuild)
-		// What was read may not belong together: a commit ended between two of the reads, or git is writing both files.
-		// Beside busy writers that can happen many times in a row, so a look is not counted while looking is still quick.
-		const looks, quick = 3, 500 * time.Millisecond
-		if err == nil && attempt < looks && (tx.Archive.Stamp() != stamp || disk.StampAt(s.Local(ledgerName)) != committed) {
-			if tx.Archive.Close(); time.Since(start) < quick {
-				attempt--
-			}
-			continue
-		}
-		if err == nil && tx.Archive.Err() == nil {
+		stamp := disk.StampAt(s.Path(ArchiveName))
+		tx, err := s.beginConsistent(env, writing, rebuild)
+		if err == nil && tx.err() == nil {
 			err = fn(tx)
 		}
-		if tx.Archive != nil {
-			if readErr := tx.Archive.Err(); readErr != nil {
-				err = fmt.Errorf("read %s: %w", s.Path(ArchiveName), readErr)
-			}
-			tx.Archive.Close()
-		}
-		if _, unfinished := errors.AsType[*UnfinishedError](err); unfinished || !errors.Is(err, catalog.ErrStale) || attempt == attempts {
+		err = cmp.Or(tx.err(), err)
+		tx.close()
+		_, unfinished := errors.AsType[*UnfinishedError](err)
+		if unfinished || !errors.Is(err, catalog.ErrStale) || attempt == attempts {
 			return err
 		}
 		rebuild = disk.StampAt(s.Path(ArchiveName)) == stamp // then it is the catalog that is wrong
 	}
 }
 
+// beginConsistent begins a pass on files that belong together. They may not if a commit ends between two of the reads,
+// or if git is writing both files. The caller closes the Tx, also after an error.
+func (s *Store) beginConsistent(env Env, writing, rebuild bool) (*Tx, error) {
+	start := time.Now()
+	for look := 1; ; {
+		archiveBefore := disk.StampAt(s.Path(ArchiveName))
+		ledgerBefore := disk.StampAt(s.Local(ledgerName))
+		tx := &Tx{store: s, env: env, writing: writing, Config: env.Config, Now: env.Now()}
+		if err := tx.begin(rebuild); err != nil {
+			return tx, err
+		}
+		consistent := tx.Archive.Stamp() == archiveBefore && disk.StampAt(s.Local(ledgerName)) == ledgerBefore
+		if consistent || look == looks {
+			return tx, nil
+		}
+		tx.close()
+		if time.Since(start) >= quickLooks {
+			look++
+		}
+	}
+}
+
+// err returns the first failure of a read that the rules made. Their result is worthless after one.
+func (tx *Tx) err() error {
+	if tx.Archive != nil && tx.Archive.Err() != nil {
+		return fmt.Errorf("read %s: %w", tx.store.Path(ArchiveName), tx.Archive.Err())
+	}
+	return tx.readErr
+}
+
+func (tx *Tx) close() {
+	if tx.Archive != nil {
+		tx.Archive.Close()
+	}
+}
+
 // Update runs fn under the lock, trims, and commits. With an error nothing has changed, unless the error is an
 // [*UnfinishedError]. Like View's, fn may run more than once. It may be nil.
 func (s *Store) Update(ctx context.Context, env Env, fn func(*Tx) error) (result Result, err error) {
-	run := func(tx *Tx) error {
-		if fn != nil {
-			if err := fn(tx); err != nil {
-				return err
-			}
-		}
-		if env.BeforeTrim != nil && !env.DryRun {
-			if err := env.BeforeTrim(tx); err != nil {
-				return err
-			}
-		}
-		tx.Trim()
-		return nil
-	}
 	if env.DryRun {
-		err = s.View(env, func(tx *Tx) error {
-			if len(tx.Warnings) > 0 && !errors.Is(tx.Warnings[0], ErrMissing) {
-				return tx.Warnings[0]
-			}
-			err := run(tx)
-			result.Changes, result.Own = tx.Changes(), tx.Changes()[tx.merges:]
-			return err
-		})
-		return result, err
+		return s.dryRun(env, fn)
 	}
 	err = s.Locked(ctx, func() error {
-		again, err := s.pass(env, run, &result)
-		const extraPasses = 2
-		for n := 0; err == nil && again && !env.Passive && n < extraPasses; n++ {
-			env.Captured, env.Repair, fn = nil, false, nil
-			again, _ = s.pass(env, run, &result) // the change itself is done
+		again, err := s.pass(env, fn, &result)
+		if err != nil || env.Passive {
+			return err
 		}
+		env.Captured = nil
+		env.Repair = false
+		for n := 0; again && n < extraPasses; n++ {
+			again, _ = s.pass(env, nil, &result) // the change itself is done
+		}
+		return nil
+	})
+	return result, err
+}
+
+func (s *Store) dryRun(env Env, fn func(*Tx) error) (result Result, err error) {
+	err = s.View(env, func(tx *Tx) error {
+		if len(tx.Warnings) > 0 && !errors.Is(tx.Warnings[0], ErrMissing) {
+			return tx.Warnings[0]
+		}
+		err := tx.run(fn)
+		result.Changes = tx.Changes()
+		result.Own = result.Changes[tx.merges:]
 		return err
 	})
 	return result, err
 }
 
-// pass reports whether another has work waiting: a version that a writer saved between the read and the exchange, or a
-// twin of a purged learning.
-func (s *Store) pass(env Env, run func(*Tx) error, result *Result) (again bool, err error) {
+// run makes an update's change in memory: its function, which may be nil, and then the trim.
+func (tx *Tx) run(fn func(*Tx) error) error {
+	if fn != nil {
+		if err := fn(tx); err != nil {
+			return err
+		}
+	}
+	if tx.env.BeforeTrim != nil && !tx.env.DryRun {
+		if err := tx.env.BeforeTrim(tx); err != nil {
+			return err
+		}
+	}
+	tx.Trim()
+	return tx.err()
+}
+
+// pass merges, runs fn and commits. It reports whether another pass has work waiting: a version that a writer saved
+// between the read and the exchange, or a twin of a purged learning.
+func (s *Store) pass(env Env, fn func(*Tx) error, result *Result) (again bool, err error) {
 	if err := s.recover(env); err != nil {
 		return false, err
 	}
 	err = s.retry(env, true, func(tx *Tx) error {
-		if err := run(tx); err != nil || tx.Archive.Err() != nil {
+		if err := tx.run(fn); err != nil {
 			return err
 		}
 		c := tx.prepare()
@@ -118,14 +160,21 @@ func (s *Store) pass(env Env, run func(*Tx) error, result *Result) (again bool, 
 			return err
 		}
 		again = overtaken || c.ledger.Erase == eraseAll
-		result.Changes, result.Repairs = append(result.Changes, c.changes...), append(result.Repairs, tx.repairs...)
-		result.Own = append(result.Own, c.changes[min(len(tx.displaced)+tx.merges, len(c.changes)):]...)
+		result.add(tx, c)
 		result.Spooled = s.sweep(tx.spool)
 		if c.publish != "" {
 			result.Spooled++
 		}
-		s.compact(time.Now())
+		s.compact(time.Now()) // files are dated by the system's clock
 		return s.erase(c.ledger, tx.erased)
 	})
 	return again, err
+}
+
+// add takes in what one pass committed.
+func (r *Result) add(tx *Tx, c commit) {
+	byWriters := min(len(tx.displaced)+tx.merges, len(c.changes))
+	r.Changes = append(r.Changes, c.changes...)
+	r.Own = append(r.Own, c.changes[byWriters:]...)
+	r.Repairs = append(r.Repairs, tx.repairs...)
 }

@@ -2,7 +2,9 @@ package store
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"os"
 	"slices"
@@ -42,17 +44,28 @@ func (s *Store) RecordHits(now time.Time, ids ...string) {
 	_, _ = f.Write(append([]byte{'\n'}, line...)) // the break goes first, so that a torn line spoils no other
 }
 
-// hits returns the times of each learning's latest hits, oldest first.
-func (s *Store) hits() map[string][]time.Time {
-	text, _ := os.ReadFile(s.Local(usageName))
-	return parseHits(string(text))
+// hits gives the rules the hits. If they cannot be read, the pass fails, since decay would go wrong without them.
+func (tx *Tx) hits() map[string][]time.Time {
+	hits, err := tx.store.hits()
+	tx.readErr = cmp.Or(tx.readErr, err)
+	return hits
 }
 
-func parseHits(text string) map[string][]time.Time {
+// hits returns the times of each learning's latest hits, oldest first.
+func (s *Store) hits() (map[string][]time.Time, error) {
+	text, _ := os.ReadFile(s.Local(usageName)) // a missing file has none
+	return s.parseHits(string(text))
+}
+
+// parseHits passes over damaged lines, and refuses one of a later format.
+func (s *Store) parseHits(text string) (map[string][]time.Time, error) {
 	hits := map[string][]time.Time{}
 	for line := range strings.Lines(text) {
 		if !gjson.Valid(line) {
 			continue
+		}
+		if gjson.Get(line, "format").Int() > usageFormat {
+			return nil, fmt.Errorf("read %s: %w", s.Local(usageName), ErrNewerFormat)
 		}
 		at := time.Unix(gjson.Get(line, "at").Int(), 0)
 		for _, id := range gjson.Get(line, "ids").Array() {
@@ -61,14 +74,14 @@ func parseHits(text string) map[string][]time.Time {
 	}
 	for id, times := range hits {
 		slices.SortFunc(times, time.Time.Compare)
-		hits[id] = times[max(0, len(times)-schema.MaxAccessCount):]
+		hits[id] = newest(times, schema.MaxAccessCount)
 	}
-	return hits
+	return hits, nil
 }
 
 // compactUsage keeps what the rules can still ask for: the hits of the last two weeks, and each learning's last within a
 // year, the longest lifetime.
-func (s *Store) compactUsage() error {
+func (s *Store) compactUsage(now time.Time) error {
 	path := s.Local(usageName)
 	if disk.StampAt(path).Size <= usageSize {
 		return nil
@@ -77,17 +90,23 @@ func (s *Store) compactUsage() error {
 	if err != nil {
 		return err
 	}
-	hits, newest := parseHits(string(text)), time.Time{}
+	hits, err := s.parseHits(string(text))
+	if err != nil {
+		return err
+	}
+	var latest time.Time
 	for _, times := range hits {
-		if last := times[len(times)-1]; last.After(newest) && last.Before(time.Now().Add(time.Minute)) {
-			newest = last
+		if last := times[len(times)-1]; last.After(latest) && last.Before(now.Add(time.Minute)) {
+			latest = last
 		}
 	}
 	const day = 24 * time.Hour
 	byTime := map[int64][]string{}
 	for id, times := range hits {
 		for i, t := range times {
-			if age := newest.Sub(t); age < 14*day || i == len(times)-1 && age < 365*day {
+			age := latest.Sub(t)
+			isLast := i == len(times)-1
+			if age < 14*day || isLast && age < 365*day {
 				byTime[t.Unix()] = append(byTime[t.Unix()], id)
 			}
 		}

@@ -1,0 +1,140 @@
+package store
+
+import (
+	"slices"
+	"time"
+
+	"github.com/memkeep/memkeep/archiver"
+	"github.com/memkeep/memkeep/schema"
+)
+
+// versions lists what writers have saved and no pass has merged, oldest first.
+func (tx *Tx) versions() []version {
+	seen := map[digest]bool{tx.live.digest: true, tx.ledger.Digest: true}
+	for _, d := range tx.ledger.Merged {
+		seen[d] = true
+	}
+	var versions []version
+	add := func(v version) {
+		if v.err == nil && !seen[v.digest] {
+			seen[v.digest] = true
+			versions = append(versions, v)
+		}
+	}
+	for _, c := range tx.env.Captured {
+		if !seen[digestOf(c.Text)] {
+			add(parse(c))
+		}
+	}
+	for _, f := range tx.spool {
+		if f.isNew && f.err != nil && f.finished {
+			tx.quarantine = append(tx.quarantine, tx.store.quarantined(MemoryName, f.Text))
+			add(f.salvaged())
+		} else if f.isNew {
+			add(f.version)
+		}
+	}
+	slices.SortStableFunc(versions, func(a, b version) int { return a.Modified.Compare(b.Modified) })
+	if tx.live.err == nil && (tx.live.digest != tx.ledger.Digest || tx.cameBack(versions)) {
+		versions = append(versions, tx.live)
+	}
+	return versions
+}
+
+// cameBack reports whether something other than memkeep replaced the newest of the versions with the file as the ledger
+// knows it, as git does when it leaves a branch and returns.
+func (tx *Tx) cameBack(versions []version) bool {
+	if len(versions) == 0 {
+		return false
+	}
+	newest := versions[len(versions)-1]
+	return !tx.isLate(newest) && !slices.ContainsFunc(tx.spool, func(f spooled) bool { return f.displaced && f.digest == newest.digest })
+}
+
+func (tx *Tx) isLate(v version) bool {
+	return v.digest != tx.live.digest && (v.Modified.Before(tx.ledger.ReadAt) || !tx.ledger.exists())
+}
+
+// adopt starts from memory.json as it is, in a workspace that memkeep has no record of.
+func (tx *Tx) adopt(versions []version) []version {
+	tx.Notes.Since = tx.Now.UTC().Truncate(time.Second)
+	switch {
+	case tx.live.err != nil:
+	case tx.live.partial:
+		for _, m := range tx.live.memory.Fields.Members() {
+			tx.current.Fields = tx.current.Fields.With(m.Name, m.Value)
+		}
+	default:
+		tx.current = tx.live.memory
+		versions = versions[:len(versions)-1]
+		if tx.writing && tx.store.lastFromGit([]string{tx.live.Text}) == 0 {
+			tx.FromGit = true
+			tx.gitText = tx.live.Text
+		}
+	}
+	return versions
+}
+
+// followGit makes the last version that git put there the new base, and returns the versions after it.
+func (tx *Tx) followGit(versions []version) []version {
+	texts := make([]string, 0, len(versions))
+	first := slices.IndexFunc(versions, func(v version) bool { return !tx.isLate(v) })
+	if first < 0 {
+		return versions
+	}
+	for _, v := range versions[first:] {
+		texts = append(texts, v.Text)
+	}
+	n := tx.store.lastFromGit(texts)
+	if n < 0 || versions[first+n].partial {
+		return versions
+	}
+	n += first
+	before := tx.newState()
+	tx.merge(before, versions[:n])
+	// Other content under a revision that memkeep published last is a direct edit, though git may have stored it since.
+	isEdit := !tx.ledger.FromGit && versions[n].memory.Revision == tx.current.Revision && versions[n].digest != tx.ledger.Digest
+	vanished := before.Displace(versions[n].memory)
+	if vanished && isEdit && !tx.env.Passive {
+		return versions
+	}
+	tx.displaced = before.Changes()
+	tx.ledger.Records = before.Records()
+	tx.noteCheckout(before.Memory(), versions[n].memory)
+	tx.current = versions[n].memory
+	tx.FromGit = true
+	tx.gitText = versions[n].Text
+	return versions[n+1:]
+}
+
+func (tx *Tx) merge(state *archiver.State, versions []version) {
+	bases := map[string]*schema.Memory{}
+	for _, v := range versions {
+		base, known := bases[v.memory.Revision]
+		if !known {
+			base = tx.baseOf(v.memory.Revision)
+			bases[v.memory.Revision] = base
+		}
+		state.Merge(archiver.Version{Memory: v.memory, Base: base, Late: tx.isLate(v), Partial: v.partial})
+	}
+}
+
+// baseOf returns the memory.json that had a revision, or nil if it is not known.
+func (tx *Tx) baseOf(revision string) *schema.Memory {
+	if !tx.ledger.exists() {
+		return nil
+	}
+	if revision == tx.current.Revision {
+		return &tx.current
+	}
+	if tx.gitText != "" && revision != "" { // what git displaced in this pass is not among the stored bases yet
+		last, err := schema.ParseMemory(tx.ledger.Memory)
+		if err == nil && last.Revision == revision {
+			return &last
+		}
+	}
+	if base, ok := tx.store.Base(revision); ok {
+		return &base
+	}
+	return nil
+}
