@@ -54,10 +54,12 @@ func ParseArchive(text string) (Archive, error) {
 	if err != nil {
 		return Archive{}, err
 	}
-	a, start := Archive{Text: text}, skipSpace(text, 0)
+	a := Archive{Text: text}
+	start := skipSpace(text, 0)
 	if text[start] == '{' {
 		list, found := findList(text[start:], "learnings", "archived_learnings", "recent_learnings")
-		if !found && !strings.Contains(text, "[") || list.value == string(Null) {
+		hasNoList := !found && !strings.Contains(text, "[")
+		if hasNoList || list.value == string(Null) {
 			whole := compact(text).With(cmp.Or(list.name(), "learnings"), "[]")
 			return ParseArchive(style{"  ", true}.format(whole, "\n") + "\n")
 		}
@@ -67,7 +69,8 @@ func ParseArchive(text string) (Archive, error) {
 	if text[start] != '[' {
 		return Archive{}, errorAt(text, start, `expected a list of learnings, or an object with one under "learnings"`)
 	}
-	a.Layout.Start, a.Layout.Lead = int64(start)+1, "\n"
+	a.Layout.Start = int64(start) + 1
+	a.Layout.Lead = "\n"
 	if strings.HasSuffix(text, "\r\n") || strings.Contains(text[:start], "\r\n") {
 		a.Layout.Lead = "\r\n"
 	}

@@ -21,7 +21,9 @@ func ParseConfig(text string) (Config, error) {
 		return Config{}, err
 	}
 	top := setting{value: root, err: &err}.object("$schema", "version", "defaultTier", "tiers", "policies", "personas", "logDirs", "shareEvidence", "learn")
-	if version := top.key("version"); version.given() && strings.Split(version.value.Text(), ".")[0] != "1" {
+	version := top.key("version")
+	major, _, _ := strings.Cut(version.value.Text(), ".")
+	if version.given() && major != "1" {
 		version.refuse(`"1.0.0"; a later version needs a later memkeep`)
 	}
 	if s := top.key("defaultTier"); s.given() {
@@ -48,7 +50,9 @@ func ParseConfig(text string) (Config, error) {
 
 func readLimits(s setting, tier Tier, limits TierLimits) TierLimits {
 	s = s.object("maxItems", "maxAge", "includeInContext")
-	items, age, shown := s.key("maxItems"), s.key("maxAge"), s.key("includeInContext")
+	items := s.key("maxItems")
+	age := s.key("maxAge")
+	shown := s.key("includeInContext")
 	if items.value != "" {
 		limits.MaxItems = items.count()
 	}
@@ -56,8 +60,10 @@ func readLimits(s setting, tier Tier, limits TierLimits) TierLimits {
 		limits.MaxAge = age.duration()
 	}
 	limits.IncludeInContext = shown.flag(limits.IncludeInContext)
+	if tier != L3 {
+		return limits
+	}
 	switch {
-	case tier != L3:
 	case limits.MaxItems != 0:
 		items.refuse("only null: nothing is ever deleted from L3")
 	case limits.MaxAge != 0:
@@ -188,7 +194,8 @@ func (s setting) count() int {
 
 func (s setting) duration() time.Duration {
 	d, err := ParseDuration(s.value.Text())
-	if number, ok := strings.CutSuffix(strings.ToLower(s.value.Text()), "m"); ok && strings.Trim(number, "0123456789. ") == "" {
+	number, endsInM := strings.CutSuffix(strings.ToLower(s.value.Text()), "m")
+	if endsInM && strings.Trim(number, "0123456789. ") == "" {
 		s.refuse(`days ("90d") for months, or seconds ("180s") for minutes, since "m" means months to SaveState and minutes elsewhere`)
 	}
 	if s.given() && (err != nil || d == 0) {

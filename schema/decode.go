@@ -4,12 +4,15 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
-	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	plain "github.com/memkeep/memkeep/internal/text"
 )
 
 // Limits on what is read. Each lies far above real use.
@@ -41,19 +44,13 @@ func errorAt(text string, offset int, cause string) *SyntaxError {
 
 // DecodeText drops a byte order mark and turns UTF-16 into UTF-8. Other text comes back as it is.
 func DecodeText(text string) string {
-	order := unicode.LittleEndian
-	switch {
-	case strings.HasPrefix(text, "\xff\xfe"), len(text) >= 4 && text[0] != 0 && text[1] == 0 && text[3] == 0:
-	case strings.HasPrefix(text, "\xfe\xff"), len(text) >= 4 && text[0] == 0 && text[1] != 0 && text[2] == 0:
-		order = unicode.BigEndian
-	default:
-		return strings.TrimLeft(text, "\ufeff")
-	}
-	decoded, err := unicode.UTF16(order, unicode.IgnoreBOM).NewDecoder().String(text)
+	const sampleSize = 4 // two characters, which are ASCII in any JSON object or list that has a member
+	decoder := plain.Decoder([]byte(text[:min(len(text), sampleSize)]))
+	decoded, _, err := transform.String(decoder, text)
 	if err != nil {
 		return text
 	}
-	return strings.TrimLeft(decoded, "\ufeff")
+	return strings.TrimLeft(decoded, "\ufeff") // some tools add a mark to a file that has one
 }
 
 // Decode turns a JSON file as people and tools save it into strict UTF-8 JSON. It reads a byte order mark, UTF-16,
@@ -68,6 +65,9 @@ func Decode(text string) (string, error) {
 		return text, nil
 	}
 	blanked := blankExtras(text)
+	if at := conflictStart(blanked); at >= 0 { // first, since a conflict also makes keys stand twice
+		return "", errorAt(text, at, "an unresolved git conflict starts here")
+	}
 	if err := checkShape(blanked); err != nil {
 		return "", err
 	}
@@ -101,8 +101,8 @@ func checkShape(text string) error {
 			open = open[:max(len(open)-1, 0)]
 		case '"':
 			end := skipString(text, i)
-			next := skipSpace(text, end)
-			if next < len(text) && text[next] == ':' && len(open) > 0 && !open[len(open)-1].add(unquote(text[i:end])) {
+			isKey := len(open) > 0 && strings.HasPrefix(text[skipSpace(text, end):], ":")
+			if isKey && !open[len(open)-1].add(unquote(text[i:end])) {
 				return errorAt(text, i, fmt.Sprintf("the key %.60q stands twice in one object", unquote(text[i:end])))
 			}
 			i = end - 1
@@ -138,23 +138,34 @@ func explain(text string) *SyntaxError {
 	if strings.Trim(text, whitespace) == "" {
 		return errorAt(text, 0, "the file is empty")
 	}
-	var syntax *json.SyntaxError
-	if err := json.Unmarshal([]byte(text), new(json.RawMessage)); !errors.As(err, &syntax) {
+	if err := json.NewDecoder(strings.NewReader(text)).Decode(new(json.RawMessage)); errors.Is(err, io.ErrUnexpectedEOF) {
+		return errorAt(text, len(strings.TrimRight(text, whitespace)), "the JSON is cut off here")
+	}
+	syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(text), new(json.RawMessage)))
+	if !ok {
 		return errorAt(text, 0, "not JSON")
 	}
-	at := int(syntax.Offset) - 1
-	switch r, _ := utf8.DecodeRuneInString(text[max(at, 0):]); {
-	case strings.HasPrefix(syntax.Error(), "unexpected end"):
-		return errorAt(text, len(strings.TrimRight(text, whitespace)), "the JSON is cut off here")
-	case HasConflictMarkers(text[max(at, 0):]) && r == '<':
-		return errorAt(text, at, "a git conflict marker")
-	case r >= utf8.RuneSelf:
+	at := max(int(syntax.Offset)-1, 0)
+	if r, _ := utf8.DecodeRuneInString(text[at:]); r >= utf8.RuneSelf {
 		return errorAt(text, at, fmt.Sprintf("unexpected character %q", r))
 	}
 	return errorAt(text, at, syntax.Error())
 }
 
 // HasConflictMarkers reports whether text holds an unresolved git merge.
-func HasConflictMarkers(text string) bool {
-	return (strings.HasPrefix(text, "<<<<<<< ") || strings.Contains(text, "\n<<<<<<< ")) && strings.Contains(text, "\n>>>>>>> ")
+func HasConflictMarkers(text string) bool { return conflictStart(text) >= 0 }
+
+// conflictStart returns the offset of the first marker of an unresolved git merge, or -1.
+func conflictStart(text string) int {
+	const opening, closing = "<<<<<<< ", "\n>>>>>>> "
+	if !strings.Contains(text, closing) {
+		return -1
+	}
+	if strings.HasPrefix(text, opening) {
+		return 0
+	}
+	if at := strings.Index(text, "\n"+opening); at >= 0 {
+		return at + 1
+	}
+	return -1
 }

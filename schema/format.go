@@ -40,7 +40,8 @@ func lineOf(lead string) string {
 
 // format lays out v for a place whose line starts with line: a line break and indentation, or "" to stay on one line.
 func (s style) format(v Value, line string) string {
-	if !v.IsObject() && !v.IsArray() || len(v) == 2 {
+	isContainer := v.IsObject() || v.IsArray()
+	if !isContainer || len(v) == len("{}") {
 		return string(v)
 	}
 	var inner, space string
@@ -65,17 +66,18 @@ func (s style) format(v Value, line string) string {
 // reconcile returns text that means want and that differs from old in as few bytes as it can.
 func (s style) reconcile(old string, want Value, line string) string {
 	have := compact(old)
+	eitherIsEmpty := len(have) <= len("{}") || len(want) <= len("{}")
 	switch {
 	case have == want:
 		return old
-	case len(have) > 2 && len(want) > 2 && have.IsObject() && want.IsObject(): // Equal would walk the whole depth at each level
+	case !eitherIsEmpty && have.IsObject() && want.IsObject(): // Equal would walk the whole depth at each level
 		if members := s.reconcileMembers(old, want); !slices.Equal(members, slices.Collect(items(old))) {
 			return s.rebuild(old, members)
 		}
 		return old
 	case have.Equal(want):
 		return old
-	case len(have) == 2 || len(want) == 2:
+	case eitherIsEmpty:
 		return s.format(want, line)
 	case have.IsArray() && want.IsArray():
 		return s.rebuild(old, s.reconcileElements(old, want))
@@ -85,8 +87,10 @@ func (s style) reconcile(old string, want Value, line string) string {
 
 // reconcileMembers keeps the old order. New members go last, or first if they lead want.
 func (s style) reconcileMembers(old string, want Value) []item {
-	olds, members := slices.Collect(items(old)), want.Members()
-	pending, last := byName(members), olds[len(olds)-1]
+	olds := slices.Collect(items(old))
+	last := olds[len(olds)-1]
+	members := want.Members()
+	pending := byName(members)
 	var front, kept []item
 	for _, it := range olds {
 		if value, ok := pending[it.name()]; ok {
@@ -149,9 +153,10 @@ func (s style) rebuild(old string, list []item) string {
 	var first, last item
 	count := 0
 	for last = range items(old) {
-		if count++; count == 1 {
+		if count == 0 {
 			first = last
 		}
+		count++
 	}
 	between := last.lead
 	if count == 1 && lineOf(between) == "" && s.spaced {

@@ -133,7 +133,8 @@ func (m Memory) UpdatedBy() string { return m.Fields.Get("updated_by").Text() }
 
 // Touched returns the memory with last_updated and updated_by set.
 func (m Memory) Touched(by string, now time.Time) Memory {
-	m.Fields = setKeepingName(setKeepingName(m.Fields, "last_updated", Time(now)), "updated_by", String(by))
+	m.Fields = setKeepingName(m.Fields, "last_updated", Time(now))
+	m.Fields = setKeepingName(m.Fields, "updated_by", String(by))
 	return m
 }
 

@@ -83,6 +83,7 @@ func TestBrokenFilesAreLocated(t *testing.T) {
 		{"repeated key", "{\"a\": 1,\n \"a\": 2}", 2, 2, `"a" stands twice`},
 		{"Windows-1252", "{\"a\": \"caf\xe9\"}", 1, 11, "not UTF-8"},
 		{"conflict", "{\n<<<<<<< HEAD\n\"a\": 1\n=======\n>>>>>>> other\n}", 2, 1, "git conflict"},
+		{"conflict over one key", "{\n<<<<<<< HEAD\n\"a\": 1\n=======\n\"a\": 2\n>>>>>>> other\n}", 2, 1, "git conflict"},
 		{"too deep", `{"a":` + strings.Repeat("[", 1<<20), 1, 105, "nested more than 100"},
 		{"a list", "\n[]", 2, 1, "expected an object"},
 		{"no list", `{"learnings": {}}`, 1, 15, "learnings is not a list"},

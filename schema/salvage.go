@@ -28,7 +28,8 @@ func Salvage(text string) Salvaged {
 	}
 	// Git sets lines side by side, so one object can hold halves of two learnings.
 	ours, theirs := conflictSides(text)
-	s, other, known := salvage(ours), salvage(theirs), map[Value]bool{}
+	s, other := salvage(ours), salvage(theirs)
+	known := map[Value]bool{}
 	for _, l := range s.Learnings {
 		known[l.Value()] = true
 	}
@@ -119,7 +120,8 @@ func leadingMembers(text string, i int) (members []Member, end, reach int, whole
 		if n, seen := index[m.Name]; seen {
 			members[n] = m
 		} else {
-			index[m.Name], members = len(members), append(members, m)
+			index[m.Name] = len(members)
+			members = append(members, m)
 		}
 	}
 }
@@ -137,7 +139,8 @@ func memberAt(text string, i int) (m Member, end int, ok bool) {
 	if start >= len(text) {
 		return m, 0, false
 	}
-	if end = skipValue(text, start, MaxDepth); end <= start {
+	end = skipValue(text, start, MaxDepth)
+	if end <= start {
 		return m, 0, false
 	}
 	raw := text[start:end]
@@ -151,7 +154,8 @@ func memberAt(text string, i int) (m Member, end int, ok bool) {
 	value, err := ParseValue(raw)
 	m = Member{unquote(text[i:keyEnd]), value}
 	// It must still fit where it will be stored: inside a learning, in a list, in a document.
-	return m, end, err == nil && checkShape("[[["+string(value)+"]]]") == nil
+	fits := checkShape("[[["+string(value)+"]]]") == nil
+	return m, end, err == nil && fits
 }
 
 func escapeBreaks(text string) string {

@@ -42,7 +42,13 @@ func items(text string) iter.Seq[item] {
 
 const whitespace = " \t\r\n"
 
-func isSpace(c byte) bool { return c == ' ' || c == '\n' || c == '\t' || c == '\r' }
+func isSpace(c byte) bool {
+	switch c {
+	case ' ', '\n', '\t', '\r':
+		return true
+	}
+	return false
+}
 
 func skipSpace(text string, i int) int {
 	for i < len(text) && isSpace(text[i]) {
@@ -92,7 +98,8 @@ func skipContainer(text string, i, deepest int) int {
 		case '{', '[':
 			depth++
 		case '}', ']':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return i + 1
 			}
 		}

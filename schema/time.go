@@ -14,7 +14,8 @@ const day = 24 * time.Hour
 // ParseTime reads RFC 3339 and its common relatives: a space for the T, no seconds, no zone (UTC), a date alone,
 // and Unix time in seconds or milliseconds.
 func ParseTime(text string) (time.Time, error) {
-	if text = strings.TrimSpace(text); text == "" {
+	text = strings.TrimSpace(text)
+	if text == "" {
 		return time.Time{}, errNoTime
 	}
 	if t, err := time.Parse(time.RFC3339, text); err == nil {
@@ -26,7 +27,9 @@ func ParseTime(text string) (time.Time, error) {
 		}
 		return time.Unix(int64(n), 0).UTC(), nil
 	}
-	joined := strings.ReplaceAll(strings.Replace(strings.TrimSuffix(strings.ToUpper(text), " UTC"), " ", "T", 1), " ", "")
+	joined := strings.TrimSuffix(strings.ToUpper(text), " UTC")
+	joined = strings.Replace(joined, " ", "T", 1) // between the date and the clock
+	joined = strings.ReplaceAll(joined, " ", "")  // before the zone
 	for _, clock := range []string{"T15:04:05", "T15:04", ""} {
 		for _, zone := range []string{"", "Z07:00", "Z0700", "Z07"} {
 			if t, err := time.Parse(time.DateOnly+clock+zone, joined); err == nil {

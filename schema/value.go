@@ -65,16 +65,25 @@ func Object(members ...Member) Value {
 		if len(out) > 1 {
 			out = append(out, ',')
 		}
-		out = append(append(appendName(out, m.Name), ':'), m.Value...)
+		out = appendName(out, m.Name)
+		out = append(out, ':')
+		out = append(out, m.Value...)
 	}
 	return Value(append(out, '}'))
 }
 
 func appendName(out []byte, name string) []byte {
-	if strings.ContainsFunc(name, func(r rune) bool { return r < ' ' || r > '~' || r == '"' || r == '\\' }) {
+	if strings.ContainsFunc(name, mayNeedEscape) {
 		return append(out, String(name)...)
 	}
-	return append(append(append(out, '"'), name...), '"')
+	out = append(out, '"')
+	out = append(out, name...)
+	return append(out, '"')
+}
+
+func mayNeedEscape(r rune) bool {
+	isPrintableASCII := ' ' <= r && r <= '~'
+	return !isPrintableASCII || r == '"' || r == '\\'
 }
 
 func array(values []Value) Value {
@@ -235,7 +244,8 @@ func sameName(a, b string) bool {
 		if lower(a[0]) != lower(b[0]) {
 			return false
 		}
-		a, b = strings.TrimPrefix(a[1:], "_"), strings.TrimPrefix(b[1:], "_")
+		a = strings.TrimPrefix(a[1:], "_")
+		b = strings.TrimPrefix(b[1:], "_")
 	}
 	return a == b
 }

@@ -25,12 +25,13 @@ func (f *File) Apply(edits []archiver.Edit, now time.Time) (changed bool, err er
 		return false, fmt.Errorf("write %s: it would be larger than %d GiB", c.Archive, schema.MaxArchiveSize>>30)
 	}
 	var rows []byte
-	if len(p.next.Recent) > mostRecent || f.head.Table == "" {
-		if rows, err = p.fold(); err != nil {
+	if len(p.next.Recent) > mostRecent || f.header.Table == "" {
+		rows, err = p.fold()
+		if err != nil {
 			return false, err
 		}
 	}
-	if disk.StampAt(c.Archive) != f.head.Stamp {
+	if disk.StampAt(c.Archive) != f.header.Stamp {
 		return false, ErrStale
 	}
 	if p.fitsInPlace() {
@@ -41,7 +42,8 @@ func (f *File) Apply(edits []archiver.Edit, now time.Time) (changed bool, err er
 	if err != nil {
 		return changed, fmt.Errorf("write %s: %w", c.Archive, err)
 	}
-	if p.next.Stamp = disk.StampAt(c.Archive); p.next.Stamp.Size == p.next.Size {
+	p.next.Stamp = disk.StampAt(c.Archive)
+	if p.next.Stamp.Size == p.next.Size {
 		_ = c.save(p.next, rows) // without it, the next reader rebuilds the catalog
 	}
 	return true, nil
@@ -49,7 +51,7 @@ func (f *File) Apply(edits []archiver.Edit, now time.Time) (changed bool, err er
 
 func (p *plan) replace() (changed bool, err error) {
 	c, like := p.catalog, p.catalog.Archive
-	if p.head.Stamp == (disk.Stamp{}) {
+	if p.header.Stamp == (disk.Stamp{}) {
 		like = c.Like
 	}
 	text := io.MultiReader(patched{p.text, p.patches, p.next.Size}.reader(), closer{p.File})
@@ -64,11 +66,12 @@ func (c closer) Read([]byte) (int, error) {
 	return 0, io.EOF
 }
 
-// fold moves the head's rows into a new table.
+// fold moves the header's rows into a new table.
 func (p *plan) fold() ([]byte, error) {
-	next := &File{head: p.next, table: p.table}
+	next := &File{header: p.next, table: p.table}
 	rows := next.rows(0, p.next.Rows)
-	p.next.Recent, p.next.TableRows = nil, len(rows)
+	p.next.Recent = nil
+	p.next.TableRows = len(rows)
 	return encodeTable(rows), next.err
 }
 
@@ -78,5 +81,5 @@ func (p *plan) fitsInPlace() bool {
 	for _, q := range p.patches {
 		size += int64(len(q.Data))
 	}
-	return p.verbatim && p.head.Size > cmp.Or(p.catalog.InPlaceAbove, 2<<20) && size <= p.head.Size/2
+	return p.verbatim && p.header.Size > cmp.Or(p.catalog.InPlaceAbove, 2<<20) && size <= p.header.Size/2
 }

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"bytes"
+	"encoding/gob"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -123,8 +124,8 @@ func (m *model) compare(f *File) {
 	fresh := must(m.FromText(string(text)))
 	summary := f.Summary()
 	summary.Highest = fresh.Highest() // the catalog remembers ids that are gone
-	if !json.Valid(text) || summary != fresh.Summary() || f.Highest() < fresh.Highest() || !slices.Equal(f.head.Tracked, fresh.head.Tracked) ||
-		!slices.Equal(f.rows(0, f.head.Rows), fresh.rows(0, len(m.want))) || fresh.head.Rows != len(m.want) {
+	if !json.Valid(text) || summary != fresh.Summary() || f.Highest() < fresh.Highest() || !slices.Equal(f.header.Tracked, fresh.header.Tracked) ||
+		!slices.Equal(f.rows(0, f.header.Rows), fresh.rows(0, len(m.want))) || fresh.header.Rows != len(m.want) {
 		m.t.Fatalf("the catalog differs from a fresh parse of\n%.2000s", text)
 	}
 	for _, want := range m.want {
@@ -161,8 +162,8 @@ func TestFoldingAndTheLongRewrite(t *testing.T) {
 		m.want = m.want[1:]
 		m.apply([]archiver.Edit{{Was: first}})
 		f := must(m.Open())
-		if tracked := f.head.Tracked; len(f.head.Recent) != 0 || tracked[0] != f.head.Rows-len(tracked) {
-			t.Errorf("%d rows are not folded, and the first of %d that will change is row %d", len(f.head.Recent), len(tracked), tracked[0])
+		if tracked := f.header.Tracked; len(f.header.Recent) != 0 || tracked[0] != f.header.Rows-len(tracked) {
+			t.Errorf("%d rows are not folded, and the first of %d that will change is row %d", len(f.header.Recent), len(tracked), tracked[0])
 		}
 		f.Close()
 		m.apply(m.edits(4, 1))
@@ -207,5 +208,23 @@ func TestIntentIsSetAsideAfterAnOutsideEdit(t *testing.T) {
 	m.write(edited)
 	if err := m.Recover(func(string) string { return m.Temp }); err != nil || must(m.ReadText()) != edited || disk.StampAt(m.Temp).Size == 0 {
 		t.Errorf("%v; the archive is\n%s", err, must(m.ReadText()))
+	}
+}
+
+func TestIntentOfALaterFormatIsRefusedAndKept(t *testing.T) {
+	m := newModel(t, "one a line", 3, 0)
+	var record bytes.Buffer
+	later := struct {
+		Format  int
+		Patches string
+	}{intentFormat + 1, "another shape"}
+	if err := errors.Join(gob.NewEncoder(&record).Encode(later), os.WriteFile(m.intentPath(), record.Bytes(), 0o666)); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := m.Open(); !errors.Is(err, disk.ErrNewerFormat) {
+		t.Errorf("a reader got %v", err)
+	}
+	if err := m.Recover(func(name string) string { return name + ".aside" }); !errors.Is(err, disk.ErrNewerFormat) {
+		t.Errorf("a writer got %v", err)
 	}
 }

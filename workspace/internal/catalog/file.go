@@ -16,13 +16,13 @@ import (
 // trusting or storing any result.
 type File struct {
 	catalog  Catalog
-	head     head
+	header   header
 	text     io.ReaderAt
 	table    table
 	closers  []io.Closer
 	verbatim bool // whether text is byte for byte what is on disk
 
-	recent  [2]map[uint64][]int // the head's rows, as the table's indexes have its own
+	recent  [2]map[uint64][]int // the header's rows, as the table's indexes have its own
 	tracked []schema.Learning
 	window  patch // text read ahead by a walk
 	err     error
@@ -47,28 +47,28 @@ func (f *File) fail(err error) {
 }
 
 // Summary counts the learnings, strays aside.
-func (f *File) Summary() Summary { return f.head.Summary }
+func (f *File) Summary() Summary { return f.header.Summary }
 
 // Highest returns the highest number in an id.
-func (f *File) Highest() int64 { return f.head.Highest }
+func (f *File) Highest() int64 { return f.header.Highest }
 
 // Stamp returns what the file was like when it was opened.
-func (f *File) Stamp() disk.Stamp { return f.head.Stamp }
+func (f *File) Stamp() disk.Stamp { return f.header.Stamp }
 
 // Version names the archive's present content.
-func (f *File) Version() string { return f.head.Version }
+func (f *File) Version() string { return f.header.Version }
 
 // Changed returns the ids that were added, changed or removed since a version. It cannot tell after an outside edit, or
 // after more than a few thousand changes.
 func (f *File) Changed(since string) (ids []string, ok bool) {
-	if since == f.head.Version {
+	if since == f.header.Version {
 		return nil, true
 	}
-	i := slices.IndexFunc(f.head.Log, func(s step) bool { return s.From == since })
+	i := slices.IndexFunc(f.header.Log, func(s logEntry) bool { return s.From == since })
 	if i < 0 {
 		return nil, false
 	}
-	for _, s := range f.head.Log[i:] {
+	for _, s := range f.header.Log[i:] {
 		ids = append(ids, s.IDs...)
 	}
 	slices.Sort(ids)
@@ -84,7 +84,7 @@ func (f *File) rows(first, end int) []Row {
 	}
 	rows = append(rows, make([]Row, end-first-len(rows))...)
 	for i := range rows {
-		if r, ok := f.head.Recent[first+i]; ok {
+		if r, ok := f.header.Recent[first+i]; ok {
 			rows[i] = r
 		}
 	}
@@ -92,7 +92,7 @@ func (f *File) rows(first, end int) []Row {
 }
 
 func (f *File) row(n int) Row {
-	if r, ok := f.head.Recent[n]; ok {
+	if r, ok := f.header.Recent[n]; ok {
 		return r
 	}
 	if rows := f.rows(n, n+1); rows != nil {
@@ -106,8 +106,8 @@ const rowsAtOnce = 1024
 // Rows walks the rows in file order, with their numbers, without reading the archive.
 func (f *File) Rows() iter.Seq2[int, Row] {
 	return func(yield func(int, Row) bool) {
-		for first := 0; first < f.head.Rows && f.err == nil; first += rowsAtOnce {
-			for i, r := range f.rows(first, min(first+rowsAtOnce, f.head.Rows)) {
+		for first := 0; first < f.header.Rows && f.err == nil; first += rowsAtOnce {
+			for i, r := range f.rows(first, min(first+rowsAtOnce, f.header.Rows)) {
 				if f.err != nil || !yield(first+i, r) {
 					return
 				}
@@ -119,7 +119,7 @@ func (f *File) Rows() iter.Seq2[int, Row] {
 // RowsBackward is Rows from the last to the first.
 func (f *File) RowsBackward() iter.Seq2[int, Row] {
 	return func(yield func(int, Row) bool) {
-		for end := f.head.Rows; end > 0 && f.err == nil; end -= rowsAtOnce {
+		for end := f.header.Rows; end > 0 && f.err == nil; end -= rowsAtOnce {
 			first := max(0, end-rowsAtOnce)
 			for i, r := range slices.Backward(f.rows(first, end)) {
 				if f.err != nil || !yield(first+i, r) {
@@ -145,7 +145,7 @@ func (f *File) Read(r Row) (schema.Learning, bool) {
 // bytes returns a span of the text. The slice is good until the next call.
 func (f *File) bytes(span schema.Span) []byte {
 	const near, ahead = 4 << 10, 256 << 10
-	if span.Offset < 0 || span.Length < 0 || span.End() > f.head.Size {
+	if span.Offset < 0 || span.Length < 0 || span.End() > f.header.Size {
 		f.fail(ErrStale)
 		return nil
 	}
@@ -153,9 +153,10 @@ func (f *File) bytes(span schema.Span) []byte {
 	if span.Offset < w.Offset || span.End() > w.end() {
 		length := span.Length
 		if span.Offset > w.Offset && span.Offset < w.end()+near {
-			length = min(max(length, min(4*int64(len(w.Data)), ahead)), f.head.Size-span.Offset)
+			length = min(max(length, min(4*int64(len(w.Data)), ahead)), f.header.Size-span.Offset)
 		}
-		w.Offset, w.Data = span.Offset, slices.Grow(w.Data[:0], int(length))[:length]
+		w.Offset = span.Offset
+		w.Data = slices.Grow(w.Data[:0], int(length))[:length]
 		if n, err := f.text.ReadAt(w.Data, w.Offset); n < len(w.Data) {
 			w.Data = nil
 			f.fail(err)
@@ -168,7 +169,7 @@ func (f *File) bytes(span schema.Span) []byte {
 // find returns the number and the learning of the first row that has the hash and that matches.
 func (f *File) find(index int, hash uint64, matches func(Row, schema.Learning) bool) (int, schema.Learning, bool) {
 	try := func(n int) (schema.Learning, bool) {
-		if n >= f.head.Rows {
+		if n >= f.header.Rows {
 			return schema.Learning{}, false
 		}
 		r := f.row(n)
@@ -195,8 +196,8 @@ func (f *File) find(index int, hash uint64, matches func(Row, schema.Learning) b
 
 func (f *File) recentWith(index int, hash uint64) []int {
 	if f.recent[index] == nil {
-		f.recent[index] = make(map[uint64][]int, len(f.head.Recent))
-		for n, r := range f.head.Recent {
+		f.recent[index] = make(map[uint64][]int, len(f.header.Recent))
+		for n, r := range f.header.Recent {
 			f.recent[index][r.hash(index)] = append(f.recent[index][r.hash(index)], n)
 		}
 	}
@@ -223,13 +224,13 @@ func (f *File) ByKey(key schema.Key) (schema.Learning, bool) {
 // Tracked returns L2, and the few learnings of L3 that the rules follow.
 func (f *File) Tracked() []schema.Learning {
 	if f.tracked == nil {
-		f.tracked = f.readAll(f.head.Tracked)
+		f.tracked = f.readAll(f.header.Tracked)
 	}
 	return f.tracked
 }
 
 // Strays returns the entries that have no id of their own.
-func (f *File) Strays() []schema.Learning { return f.readAll(f.head.Strays) }
+func (f *File) Strays() []schema.Learning { return f.readAll(f.header.Strays) }
 
 // readAll reads the rows with the given ascending numbers.
 func (f *File) readAll(numbers []int) []schema.Learning {
@@ -239,7 +240,9 @@ func (f *File) readAll(numbers []int) []schema.Learning {
 	for _, n := range numbers {
 		if n >= first+len(rows) {
 			const batch = 64
-			if first, rows = n, f.rows(n, min(n+batch, f.head.Rows)); rows == nil {
+			first = n
+			rows = f.rows(n, min(n+batch, f.header.Rows))
+			if rows == nil {
 				return nil
 			}
 		}

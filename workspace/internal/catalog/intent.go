@@ -49,11 +49,16 @@ func (in intent) explains(archive io.ReaderAt, size int64) bool {
 		return false
 	}
 	for i, p := range in.Patches {
-		found, under := make([]byte, max(len(p.Data), len(in.Under[i]))), in.Under[i]
+		under := in.Under[i]
+		found := make([]byte, max(len(p.Data), len(under)))
 		n, _ := archive.ReadAt(found, p.Offset)
 		for at, b := range found[:n] {
-			unwritten := at < len(under) && b == under[at] || at >= len(under) && (b == ' ' || b == 0)
-			if written := at < len(p.Data) && b == p.Data[at]; !written && !unwritten {
+			written := at < len(p.Data) && b == p.Data[at]
+			unwritten := b == ' ' || b == 0 // past the old end, the room was claimed with spaces
+			if at < len(under) {
+				unwritten = b == under[at]
+			}
+			if !written && !unwritten {
 				return false
 			}
 		}
@@ -61,18 +66,32 @@ func (in intent) explains(archive io.ReaderAt, size int64) bool {
 	return in.guard(archive) == in.Guard
 }
 
-// readIntent returns the unfinished write, unless something else has changed the archive since.
-func (c Catalog) readIntent(archive *os.File) (in intent, ok bool) {
+var errNoIntent = errors.New("no unfinished write fits the archive")
+
+// readIntent returns the unfinished write. It gives errNoIntent if there is none, or if something else has changed the
+// archive since. A record of a later format is an error, since it may hold the only whole copy of the archive's end.
+func (c Catalog) readIntent(archive *os.File) (intent, error) {
 	data, err := os.ReadFile(c.intentPath())
-	if err != nil || gob.NewDecoder(bytes.NewReader(data)).Decode(&in) != nil || in.Format != intentFormat {
-		return in, false
+	if err != nil {
+		return intent{}, errNoIntent
+	}
+	var version struct{ Format int }
+	if gob.NewDecoder(bytes.NewReader(data)).Decode(&version) == nil && version.Format > intentFormat {
+		return intent{}, fmt.Errorf("read %s: %w", c.intentPath(), disk.ErrNewerFormat)
+	}
+	var in intent
+	if gob.NewDecoder(bytes.NewReader(data)).Decode(&in) != nil || in.Format != intentFormat {
+		return intent{}, errNoIntent
 	}
 	info, err := archive.Stat()
-	return in, err == nil && in.explains(archive, info.Size())
+	if err != nil || !in.explains(archive, info.Size()) {
+		return intent{}, errNoIntent
+	}
+	return in, nil
 }
 
 func (c Catalog) writeInPlace(p *plan) (changed bool, err error) {
-	in := intent{Format: intentFormat, OldSize: p.head.Size, Size: p.next.Size, Patches: p.patches}
+	in := intent{Format: intentFormat, OldSize: p.header.Size, Size: p.next.Size, Patches: p.patches}
 	for _, q := range p.patches {
 		end := q.end()
 		if end == in.Size { // the last patch also stands for what is cut off
@@ -95,7 +114,9 @@ func (c Catalog) writeInPlace(p *plan) (changed bool, err error) {
 	}
 	defer f.Close()
 	// Spaces claim the room first. They leave the JSON valid, so a full disk is met while it can still be undone.
-	if _, err = f.WriteAt(bytes.Repeat([]byte{' '}, int(max(0, in.Size-in.OldSize))), in.OldSize); err == nil {
+	spaces := bytes.Repeat([]byte{' '}, int(max(0, in.Size-in.OldSize)))
+	_, err = f.WriteAt(spaces, in.OldSize)
+	if err == nil {
 		_, err = c.Disk.ReplaceLike(c.intentPath(), c.Archive, c.Temp, &record)
 	}
 	if err != nil {
@@ -134,9 +155,12 @@ func (c Catalog) Recover(setAside func(name string) string) error {
 		return err
 	}
 	defer archive.Close()
-	in, ok := c.readIntent(archive)
-	if !ok {
+	in, err := c.readIntent(archive)
+	if errors.Is(err, errNoIntent) {
 		return c.Disk.Rename(c.intentPath(), setAside(c.intentPath()))
+	}
+	if err != nil {
+		return err
 	}
 	f, err := c.Disk.Open(c.Archive, 0)
 	if err == nil {

@@ -2,7 +2,10 @@
 //
 // The catalog is a cache beside the archive that says where each learning stands, by id and by content. It is trusted
 // only while the archive's stamp matches, each entry is checked against its hash as it is read, and it is rebuilt from
-// the archive whenever either fails. Readers take no lock. Start reading at [Catalog.Open], then [File.Apply].
+// the archive whenever either fails. Readers take no lock.
+//
+// The package touches the archive, its intent record and the catalog's folder.
+// Start reading at [Catalog.Open], then [File.Apply].
 package catalog
 
 import (
@@ -59,11 +62,12 @@ func (c Catalog) OpenCurrent() (*File, bool) {
 		archive.Close()
 		return nil, false
 	}
-	f := &File{catalog: c, head: h, table: table{rows, h.TableRows}, closers: []io.Closer{archive, rows}, verbatim: true}
+	f := &File{catalog: c, header: h, table: table{rows, h.TableRows}, closers: []io.Closer{archive, rows}, verbatim: true}
 	// Writers mostly change the end of the file, so a copy of the end keeps this view whole while they do.
 	const tailSize = 512 << 10
 	tail := patch{Offset: max(0, info.Size()-tailSize), Data: make([]byte, min(info.Size(), tailSize))}
-	if _, err = archive.ReadAt(tail.Data, tail.Offset); err == nil {
+	_, err = archive.ReadAt(tail.Data, tail.Offset)
+	if err == nil {
 		info, err = archive.Stat()
 	}
 	if err != nil || disk.StampOf(info) != h.Stamp {
@@ -87,8 +91,10 @@ func (c Catalog) Rebuild(keep bool) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	f.head.Stamp, f.verbatim = stamp, f.verbatim && onDisk
-	if keep && f.verbatim && disk.StampAt(c.Archive) == stamp && c.save(f.head, rows) == nil {
+	f.header.Stamp = stamp
+	f.verbatim = f.verbatim && onDisk
+	describesFile := f.verbatim && disk.StampAt(c.Archive) == stamp
+	if keep && describesFile && c.save(f.header, rows) == nil {
 		if saved, ok := c.OpenCurrent(); ok {
 			return saved, nil // it does not hold the text in memory
 		}
@@ -114,8 +120,11 @@ func (c Catalog) readWhole() (text string, stamp disk.Stamp, onDisk bool, err er
 	}
 	stamp = disk.StampOf(info)
 	source := patched{archive, nil, stamp.Size}
-	if in, ok := c.readIntent(archive); ok {
+	in, err := c.readIntent(archive)
+	if err == nil {
 		source.patches, source.size = in.Patches, in.Size
+	} else if !errors.Is(err, errNoIntent) {
+		return "", stamp, false, err
 	}
 	var whole strings.Builder
 	whole.Grow(int(source.size))
@@ -131,9 +140,9 @@ func (c Catalog) FromText(text string) (*File, error) {
 	stamp := disk.StampAt(c.Archive)
 	f, _, err := c.index(text)
 	if err == nil {
-		f.head.Stamp, f.verbatim = stamp, false
-		if f.head.Rows == 0 {
-			f.head.Version = "empty"
+		f.header.Stamp, f.verbatim = stamp, false
+		if f.header.Rows == 0 {
+			f.header.Version = "empty"
 		}
 	}
 	return f, err
@@ -144,7 +153,7 @@ func (c Catalog) index(text string) (*File, []byte, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	h := head{Format: format, Size: int64(len(archive.Text)), Layout: archive.Layout, Version: strconv.FormatUint(xxhash.Sum64String(text), 36)}
+	h := header{Format: format, Size: int64(len(archive.Text)), Layout: archive.Layout, Version: strconv.FormatUint(xxhash.Sum64String(text), 36)}
 	var rows []Row
 	first := map[uint64]int{} // by the hash of the id
 	for span, l := range archive.All() {
@@ -153,16 +162,18 @@ func (c Catalog) index(text string) (*File, []byte, error) {
 		if !taken {
 			first[r.ID] = len(rows)
 		}
-		if l.ID() == "" || taken && schema.ArchiveEntry(archive.Text[rows[n].Span.Offset:rows[n].Span.End()]).ID() == l.ID() {
+		repeatsID := taken && schema.ArchiveEntry(archive.Text[rows[n].Span.Offset:rows[n].Span.End()]).ID() == l.ID()
+		if l.ID() == "" || repeatsID {
 			r.Flags |= Stray
 		}
 		h.Highest = max(h.Highest, l.Number())
 		h.count(len(rows), r)
 		rows = append(rows, r)
 	}
-	h.Rows, h.TableRows = len(rows), len(rows)
+	h.Rows = len(rows)
+	h.TableRows = len(rows)
 	encoded := encodeTable(rows)
-	f := &File{catalog: c, head: h, text: strings.NewReader(archive.Text), table: table{bytes.NewReader(encoded), len(rows)}, verbatim: archive.Text == text}
+	f := &File{catalog: c, header: h, text: strings.NewReader(archive.Text), table: table{bytes.NewReader(encoded), len(rows)}, verbatim: archive.Text == text}
 	return f, encoded, nil
 }
 
@@ -175,7 +186,7 @@ func (c Catalog) LastKnown() (held func(id string) bool, count int) {
 	}
 	defer rows.Close()
 	ids := map[uint64]bool{}
-	for _, r := range (&File{head: h, table: table{rows, h.TableRows}}).Rows() {
+	for _, r := range (&File{header: h, table: table{rows, h.TableRows}}).Rows() {
 		ids[r.ID] = true
 	}
 	return func(id string) bool { return ids[hashID(id)] }, len(ids)

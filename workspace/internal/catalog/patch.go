@@ -27,7 +27,8 @@ func (p patched) ReadAt(out []byte, offset int64) (int, error) {
 			return nil
 		}
 		n, err := p.under.ReadAt(out[at-offset:until-offset], at)
-		if at += int64(n); at == until {
+		at += int64(n)
+		if at == until {
 			return nil
 		}
 		if err == io.EOF {

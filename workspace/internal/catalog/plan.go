@@ -12,29 +12,29 @@ import (
 	"github.com/memkeep/memkeep/schema"
 )
 
-// A plan turns edits into patches, and into the head that will describe the patched file. An entry that keeps its length
+// A plan turns edits into patches, and into the header that will describe the patched file. An entry that keeps its length
 // is patched where it stands. From the first that does not, the rest of the file is written again.
 type plan struct {
 	*File
-	next    head
+	next    header
 	patches []patch
 	changed map[int]schema.Learning // by row number; zero removes the row
 	added   []schema.Learning
 }
 
 func (f *File) plan(edits []archiver.Edit, now time.Time) (*plan, error) {
-	p := &plan{File: f, next: f.head, changed: map[int]schema.Learning{}}
+	p := &plan{File: f, next: f.header, changed: map[int]schema.Learning{}}
 	p.next.Recent = map[int]Row{}
-	maps.Copy(p.next.Recent, f.head.Recent)
+	maps.Copy(p.next.Recent, f.header.Recent)
 	p.locate(edits)
 
-	if stamp := f.head.Layout.Stamp(now); stamp != "" {
-		p.patches = append(p.patches, patch{f.head.Layout.Updated.Offset, []byte(stamp)})
+	if stamp := f.header.Layout.Stamp(now); stamp != "" {
+		p.patches = append(p.patches, patch{f.header.Layout.Updated.Offset, []byte(stamp)})
 	}
-	cut := f.head.Rows
+	cut := f.header.Rows
 	numbers := slices.Sorted(maps.Keys(p.changed))
 	for _, n := range numbers {
-		if l := p.changed[n]; l.IsZero() || int64(len(f.head.Layout.Format(l))) != f.row(n).Span.Length {
+		if l := p.changed[n]; l.IsZero() || int64(len(f.header.Layout.Format(l))) != f.row(n).Span.Length {
 			cut = n
 			break
 		}
@@ -43,17 +43,17 @@ func (f *File) plan(edits []archiver.Edit, now time.Time) (*plan, error) {
 		_, changed := p.changed[n]
 		return changed || n >= cut
 	}
-	p.next.Tracked = slices.DeleteFunc(slices.Clone(f.head.Tracked), replaced)
-	p.next.Strays = slices.DeleteFunc(slices.Clone(f.head.Strays), replaced)
+	p.next.Tracked = slices.DeleteFunc(slices.Clone(f.header.Tracked), replaced)
+	p.next.Strays = slices.DeleteFunc(slices.Clone(f.header.Strays), replaced)
 	for _, n := range numbers {
 		if n < cut {
-			old, text := f.row(n), f.head.Layout.Format(p.changed[n])
+			old, text := f.row(n), f.header.Layout.Format(p.changed[n])
 			p.next.sum(old, -1)
 			p.set(n, newRow(old.Span.Offset, text, p.changed[n]))
 			p.patches = append(p.patches, patch{old.Span.Offset, []byte(text)})
 		}
 	}
-	if cut < f.head.Rows || len(p.added) > 0 {
+	if cut < f.header.Rows || len(p.added) > 0 {
 		p.rewriteFrom(cut)
 	}
 	slices.Sort(p.next.Tracked)
@@ -68,8 +68,8 @@ func (p *plan) locate(edits []archiver.Edit) {
 		p.next.Highest = max(p.next.Highest, e.Now.Number())
 		if e.Was.IsZero() {
 			p.added = append(p.added, e.Now)
-		} else if e.Stray > 0 && e.Stray <= len(p.head.Strays) {
-			p.changed[p.head.Strays[e.Stray-1]] = e.Now
+		} else if e.Stray > 0 && e.Stray <= len(p.header.Strays) {
+			p.changed[p.header.Strays[e.Stray-1]] = e.Now
 		} else if n, _, ok := p.findID(e.Was.ID()); ok {
 			p.changed[n] = e.Now
 		} else {
@@ -91,7 +91,7 @@ type entry struct {
 }
 
 func (p *plan) rewriteFrom(cut int) {
-	start := p.head.Layout.Start
+	start := p.header.Layout.Start
 	if cut > 0 {
 		start = p.row(cut - 1).Span.End()
 	}
@@ -99,7 +99,7 @@ func (p *plan) rewriteFrom(cut int) {
 	if p.err != nil {
 		return
 	}
-	separator := []byte("," + p.head.Layout.Lead)
+	separator := []byte("," + p.header.Layout.Lead)
 	if len(entries) > mostRecent {
 		// The rows that will change next go last, so that this long rewrite is not needed again.
 		slices.SortStableFunc(entries, func(a, b entry) int { return cmp.Compare(a.row.Flags&Tracked, b.row.Flags&Tracked) })
@@ -108,7 +108,7 @@ func (p *plan) rewriteFrom(cut int) {
 		entries = append(entries, p.newEntry(separator, l))
 	}
 	maps.DeleteFunc(p.next.Recent, func(n int, _ Row) bool { return n >= cut })
-	out := make([]byte, 0, p.head.Size-start+1024)
+	out := make([]byte, 0, p.header.Size-start+1024)
 	for i, e := range entries {
 		switch comma := bytes.IndexByte(e.gap, ','); {
 		case cut+i == 0:
@@ -121,8 +121,8 @@ func (p *plan) rewriteFrom(cut int) {
 		out = append(out, e.text...)
 		p.set(cut+i, e.row)
 	}
-	if p.head.Rows == 0 && rest[0] == ']' {
-		out = append(out, strings.TrimRight(p.head.Layout.Lead, " \t")...)
+	if p.header.Rows == 0 && rest[0] == ']' {
+		out = append(out, strings.TrimRight(p.header.Layout.Lead, " \t")...)
 	}
 	out = append(out, rest...)
 	p.patches = append(p.patches, patch{start, out})
@@ -131,8 +131,8 @@ func (p *plan) rewriteFrom(cut int) {
 
 // entriesFrom returns the rows from cut on as they will be, and the text that closes the file.
 func (p *plan) entriesFrom(cut int, start int64) (entries []entry, rest []byte) {
-	rows := p.rows(cut, p.head.Rows)
-	old := p.bytes(schema.Span{Offset: start, Length: p.head.Size - start})
+	rows := p.rows(cut, p.header.Rows)
+	old := p.bytes(schema.Span{Offset: start, Length: p.header.Size - start})
 	at := int64(0)
 	for i, r := range rows {
 		from, to := r.Span.Offset-start, r.Span.End()-start
@@ -155,6 +155,6 @@ func (p *plan) entriesFrom(cut int, start int64) (entries []entry, rest []byte) 
 }
 
 func (p *plan) newEntry(gap []byte, l schema.Learning) entry {
-	text := p.head.Layout.Format(l)
+	text := p.header.Layout.Format(l)
 	return entry{gap, []byte(text), newRow(0, text, l)}
 }

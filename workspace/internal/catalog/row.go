@@ -56,8 +56,12 @@ const rowSize = 48
 
 func (r Row) append(out []byte) []byte {
 	le := binary.LittleEndian
-	out = le.AppendUint32(le.AppendUint32(le.AppendUint64(out, uint64(r.Span.Offset)), uint32(r.Span.Length)), uint32(r.Flags))
-	return le.AppendUint64(append(le.AppendUint64(out, r.ID), r.Key[:]...), r.Digest)
+	out = le.AppendUint64(out, uint64(r.Span.Offset))
+	out = le.AppendUint32(out, uint32(r.Span.Length))
+	out = le.AppendUint32(out, uint32(r.Flags))
+	out = le.AppendUint64(out, r.ID)
+	out = append(out, r.Key[:]...)
+	return le.AppendUint64(out, r.Digest)
 }
 
 func decodeRow(b []byte) Row {

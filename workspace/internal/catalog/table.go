@@ -51,10 +51,12 @@ func encodeTable(rows []Row) []byte {
 			slot, steps := home, 0
 			for binary.LittleEndian.Uint32(cells[slot*slotSize:]) != 0 {
 				const crowded = 16
-				if steps++; steps == crowded && last[home] != 0 {
+				steps++
+				if steps == crowded && last[home] != 0 {
 					slot = last[home]
 				}
-				if slot = (slot + 1) % slots; steps >= crowded {
+				slot = (slot + 1) % slots
+				if steps >= crowded {
 					last[home] = slot
 				}
 			}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/memkeep/memkeep/archiver"
+	"github.com/memkeep/memkeep/internal/disk"
 )
 
 const ledgerFormat = 1
@@ -52,7 +53,7 @@ type Notes struct {
 }
 
 // ErrNewerFormat means that a later release wrote the local files.
-var ErrNewerFormat = errors.New("a later release of memkeep wrote it")
+var ErrNewerFormat = disk.ErrNewerFormat
 
 var errDamaged = errors.New("damaged")
 

@@ -21,14 +21,14 @@ const (
 	// format also changes when the rules behind a row's flags or key do. A catalog of another format is rebuilt.
 	format = 2
 
-	headName    = "head"
+	headerName  = "head"
 	tablePrefix = "table-"
-	mostRecent  = 2048 // rows that the head carries before a new table is written
+	mostRecent  = 2048 // rows that the header carries before a new table is written
 	mostLogged  = 2048 // ids that the log of changes keeps
 )
 
-// The head is the small part of the catalog, replaced with each change. It names a table and holds the rows that differ from it.
-type head struct {
+// The header is the small part of the catalog, replaced with each change. It names a table and holds the rows that differ from it.
+type header struct {
 	Format    int
 	Stamp     disk.Stamp // of the archive that it describes
 	Size      int64
@@ -41,7 +41,7 @@ type head struct {
 	Strays    []int
 	Summary
 	Version string
-	Log     []step
+	Log     []logEntry
 }
 
 // Summary counts an archive.
@@ -52,14 +52,14 @@ type Summary struct {
 	Cold uint64
 }
 
-// A step is one change of the archive: the version before it and the ids that it touched.
-type step struct {
+// A logEntry is one change of the archive: the version before it and the ids that it touched.
+type logEntry struct {
 	From string
 	IDs  []string
 }
 
-// count adds a row to the head's lists and sums.
-func (h *head) count(n int, r Row) {
+// count adds a row to the header's lists and sums.
+func (h *header) count(n int, r Row) {
 	h.sum(r, 1)
 	switch {
 	case r.Flags.Has(Stray):
@@ -82,12 +82,13 @@ func (s *Summary) sum(r Row, sign int) {
 	}
 }
 
-func (h *head) log(ids []string) {
-	h.Log = append(slices.Clone(h.Log), step{h.Version, ids})
+func (h *header) log(ids []string) {
+	h.Log = append(slices.Clone(h.Log), logEntry{h.Version, ids})
 	h.Version = rand.Text()[:12]
 	total := 0
 	for i, s := range slices.Backward(h.Log) {
-		if total += len(s.IDs); total > mostLogged {
+		total += len(s.IDs)
+		if total > mostLogged {
 			h.Log = h.Log[i+1:]
 			break
 		}
@@ -96,10 +97,10 @@ func (h *head) log(ids []string) {
 
 var errNoCatalog = errors.New("no usable catalog")
 
-// load reads the head and opens its table.
-func (c Catalog) load() (head, *os.File, error) {
-	var h head
-	data, err := os.ReadFile(filepath.Join(c.Dir, headName))
+// load reads the header and opens its table.
+func (c Catalog) load() (header, *os.File, error) {
+	var h header
+	data, err := os.ReadFile(filepath.Join(c.Dir, headerName))
 	const sumSize = 8
 	if err != nil || len(data) < sumSize || binary.LittleEndian.Uint64(data) != xxhash.Sum64(data[sumSize:]) {
 		return h, nil, errNoCatalog
@@ -118,9 +119,9 @@ func (c Catalog) load() (head, *os.File, error) {
 	return h, file, nil
 }
 
-// save stores the head, with a new table if one is given. It needs no lock: a head that loses a race no longer matches
+// save stores the header, with a new table if one is given. It needs no lock: a header that loses a race no longer matches
 // the archive's stamp, and is rebuilt.
-func (c Catalog) save(h head, newTable []byte) error {
+func (c Catalog) save(h header, newTable []byte) error {
 	if err := os.MkdirAll(c.Dir, 0o777); err != nil {
 		return err
 	}
@@ -134,17 +135,20 @@ func (c Catalog) save(h head, newTable []byte) error {
 	if err := gob.NewEncoder(&body).Encode(h); err != nil {
 		return err
 	}
-	temp := filepath.Join(c.Dir, headName+"-"+rand.Text()[:12])
-	if err := c.Disk.Put(temp, string(binary.LittleEndian.AppendUint64(nil, xxhash.Sum64(body.Bytes())))+body.String()); err != nil {
+	temp := filepath.Join(c.Dir, headerName+"-"+rand.Text()[:12])
+	checksum := binary.LittleEndian.AppendUint64(nil, xxhash.Sum64(body.Bytes()))
+	if err := c.Disk.Put(temp, string(checksum)+body.String()); err != nil {
 		return err
 	}
-	if err := c.Disk.Rename(temp, filepath.Join(c.Dir, headName)); err != nil || newTable == nil {
+	if err := c.Disk.Rename(temp, filepath.Join(c.Dir, headerName)); err != nil || newTable == nil {
 		return err
 	}
 	entries, _ := os.ReadDir(c.Dir)
 	for _, e := range entries {
-		if name := e.Name(); name != h.Table && (strings.HasPrefix(name, tablePrefix) || strings.HasPrefix(name, headName+"-")) {
-			_ = c.Disk.Remove(filepath.Join(c.Dir, name))
+		name := e.Name()
+		isOldTable := strings.HasPrefix(name, tablePrefix) && name != h.Table
+		if isOldTable || strings.HasPrefix(name, headerName+"-") {
+			_ = c.Disk.Remove(filepath.Join(c.Dir, name)) // the next save tries again
 		}
 	}
 	return nil
