@@ -16,12 +16,13 @@ func (d Document) text() rank.Text {
 	if d.Category != "" || len(d.Tags) > 0 {
 		body = d.Category + "\n" + strings.Join(d.Tags, "\n") + "\n" + body
 	}
-	return rank.Text{Pattern: d.Pattern, Body: body}
+	return rank.Text{Pattern: d.Pattern, Body: body, Errors: d.Errors}
 }
 
 func (d Document) entry(a *words.Analyzer) segments.Entry {
-	e := segments.Entry{Record: d.record(), Facets: d.facets()}
-	e.Terms, e.Length = d.text().Count(a)
+	text := d.text()
+	e := segments.Entry{Record: d.record(), Facets: d.facets(), Stems: text.Stems(a)}
+	e.Terms, e.Length = text.Count(a)
 	return e
 }
 

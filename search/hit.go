@@ -23,9 +23,12 @@ type Hit struct {
 	// Confidence is the strength of the match from 0 to 1, comparable between queries.
 	Confidence float64
 	// PatternShare is how much of the learning's pattern the query holds, from 0 to 1. Rare words count most.
+	// For a learning with Errors it is the highest share of the pattern or of one of them.
 	PatternShare float64
 	// Terms are the terms that matched, for [Marks].
 	Terms []string
+	// Similarity is how alike the query and the learning are in meaning, up to 1. It is 0 unless a [Query.Rerank] sets it.
+	Similarity float64
 }
 
 // judge turns the candidates of one query into hits.
@@ -77,7 +80,13 @@ func LiftConfident(hits []Hit, minShare float64) {
 }
 
 func (j *judge) hit(doc Document, m rank.Match) Hit {
-	return Hit{doc, m.Score, j.ranker.Confidence(m, j.rival), m.PatternShare, m.Terms}
+	return Hit{
+		Document:     doc,
+		Score:        m.Score,
+		Confidence:   j.ranker.Confidence(m, j.rival),
+		PatternShare: m.PatternShare,
+		Terms:        m.Terms,
+	}
 }
 
 func byID(hits []Hit) map[string]Hit {

@@ -44,6 +44,20 @@ func (ix *Index) Search(ctx context.Context, q Query) ([]Hit, error) {
 	return ix.read(ctx, func() ([]Hit, error) { return ix.search(q) })
 }
 
+// Rarity returns how much a term, as in [Hit.Terms], says about a learning: 1 if one learning or none holds it, and
+// towards 0 as all do. If the index cannot be read it returns 1, and the next search reports why.
+func (ix *Index) Rarity(term string) float64 {
+	rarity := 1.0
+	_ = segments.Guard(func() error {
+		known, err := rank.Rarity(ix.set, term)
+		if err == nil {
+			rarity = known
+		}
+		return err
+	})
+	return rarity
+}
+
 // read runs a query, and again on a new index if this one turns out to be damaged.
 func (ix *Index) read(ctx context.Context, query func() ([]Hit, error)) (hits []Hit, err error) {
 	if ix.set == nil {

@@ -29,6 +29,8 @@ type Document struct {
 	Persona      string
 	Time         time.Time // zero if unknown
 	SupersededBy string    // the id of the learning that replaces this one
+	// Errors are messages that the learning is known to answer. Each is searched as the pattern is.
+	Errors []string
 }
 
 // Source is the archive that an index follows. It leaves hidden learnings out.

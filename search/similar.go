@@ -37,7 +37,7 @@ func (ix *Index) Similar(ctx context.Context, doc Document) ([]Hit, error) {
 		terms, _ := rank.Text{Pattern: doc.Pattern, Body: doc.Resolution}.Count(&ix.analyzer)
 		for _, other := range others {
 			otherTerms, _ := rank.Text{Pattern: other.Pattern, Body: other.Resolution}.Count(&ix.analyzer)
-			pattern, all := rank.Likeness(terms, otherTerms)
+			pattern, all := rank.Overlap(terms, otherTerms)
 			if other.ID != doc.ID && other.SupersededBy == "" && (pattern >= samePattern || all >= sameText) {
 				hits[other.ID] = Hit{Document: other, Score: pattern + all, Confidence: max(pattern, all)}
 			}

@@ -28,7 +28,7 @@ func (r *Ranker) Confidence(m Match, rival float64) float64 {
 	lead := max(0, 1-rival/m.Score)
 	strength := m.Score * math.Pow(max(1, r.weight/r.unique/shortQuery), pasteRoom)
 	strength *= tiedShare + (1-tiedShare)*min(1, lead/clearLead)
-	confidence := max(strength*strength/(strength*strength+evenOdds*evenOdds), r.containment(m))
+	confidence := max(strength*strength/(strength*strength+evenOdds*evenOdds), m.containment)
 	if confidence < noise {
 		return 0
 	}
@@ -37,10 +37,10 @@ func (r *Ranker) Confidence(m Match, rival float64) float64 {
 
 // containment is the confidence due to a pattern that holds the whole query, or that the query quotes.
 // Neither is any less of a match because other learnings match too.
-func (r *Ranker) containment(m Match) float64 {
-	holdsQuery := math.Pow(m.queryInPattern, 4) * (0.55 + 0.45*m.PatternShare)
+func (r *Ranker) containment(query queryFit, pattern patternFit) float64 {
+	holdsQuery := math.Pow(query.shareInPattern, 4) * (0.55 + 0.45*pattern.share)
 	// In a large memory, a few words of middling rarity are specific enough.
-	specific := min(1, m.patternWeight/(specificPattern*min(r.unique, 4)), float64(m.patternTerms)/2)
-	quoted := math.Pow(m.PatternShare, 4) * m.patternOrder * specific * specific * (0.6 + 0.3*m.QueryShare)
+	specific := min(1, pattern.weight/(specificPattern*min(r.unique, 4)), float64(pattern.terms)/2)
+	quoted := math.Pow(pattern.share, 4) * pattern.order * specific * specific * (0.6 + 0.3*query.share)
 	return max(holdsQuery, quoted)
 }

@@ -16,54 +16,85 @@ const (
 	maxGuessed = 8
 	maxGuesses = 8
 
+	// The lengths of the words that a typo is looked for in.
+	minTypoWord = 5
+	maxTypoWord = 30
+
 	// How much a guess counts, beside the word itself.
-	completionLikeness = 0.8
-	typoLikeness       = 0.7
-	sideLikeness       = 0.3 // a completion of a word that is known as it stands
+	completionCredit = 0.8
+	typoCredit       = 0.7
+	sideCredit       = 0.3 // a completion of a word that is known as it stands
 )
 
 // guess finds what the words that no learning holds may stand for.
 func (r *Ranker) guess() {
-	guessed, keywords := 0, len(r.terms) <= keywordTerms
+	keywords := len(r.terms) <= keywordTerms
+	guessed := 0
 	for _, t := range r.terms {
-		if utf8.RuneCountInString(t.typed) < 3 || words.IsFiller(t.text) || '0' <= t.typed[0] && t.typed[0] <= '9' {
+		if !t.guessable() {
 			continue
 		}
 		if t.frequency > 0 {
 			if keywords && !words.HasDigit(t.typed) {
-				r.accept(t, r.completions(t.typed), sideLikeness)
+				r.addVariants(t, r.completions(t.typed), sideCredit, maxGuesses)
 			}
 			continue
 		}
-		if guessed++; guessed > maxGuessed {
+		if guessed == maxGuessed {
 			return
 		}
-		if keywords || len(t.typed) > 3 && !words.HasDigit(t.typed) {
-			r.accept(t, r.completions(t.typed), completionLikeness)
-		}
-		if words.IsPlain(t.typed) && len(t.typed) >= 5 && len(t.typed) <= 30 {
-			r.accept(t, slices.Concat(typos(t.typed), overruns(t.typed)), typoLikeness)
-		}
-		for _, g := range t.guesses {
-			t.frequency = max(t.frequency, r.frequency(g.Term))
-		}
-		if t.frequency == 0 {
-			r.split(t)
-		}
+		guessed++
+		r.guessUnknown(t, keywords)
 	}
 }
 
-// accept adds the commonest of the candidates that some learning holds to the guesses of t.
-func (r *Ranker) accept(t *term, candidates []string, likeness float64) {
+func (t *term) guessable() bool {
+	if utf8.RuneCountInString(t.typed) < 3 || words.IsFiller(t.text) {
+		return false
+	}
+	isNumber := words.HasDigit(t.typed[:1])
+	return !isNumber
+}
+
+func (r *Ranker) guessUnknown(t *term, keywords bool) {
+	if keywords || len(t.typed) > 3 && !words.HasDigit(t.typed) {
+		r.addVariants(t, r.completions(t.typed), completionCredit, maxGuesses)
+	}
+	if words.IsPlain(t.typed) && minTypoWord <= len(t.typed) && len(t.typed) <= maxTypoWord {
+		r.addVariants(t, slices.Concat(typos(t.typed), overruns(t.typed)), typoCredit, maxGuesses)
+	}
+	if len(t.variants) == 0 && words.HasEndings(t.written) {
+		r.addVariants(t, r.guessEndings(t), typoCredit, maxGuesses)
+	}
+	t.frequency = r.commonestVariant(t)
+	if t.frequency == 0 {
+		r.split(t)
+	}
+}
+
+// addVariants lets the commonest of the candidates that some learning holds stand for t, up to limit.
+func (r *Ranker) addVariants(t *term, candidates []string, credit float64, limit int) {
 	slices.Sort(candidates)
 	candidates = slices.DeleteFunc(slices.Compact(candidates), func(c string) bool {
-		return c == t.text || r.frequency(c) == 0 || words.IsFiller(c) ||
-			slices.ContainsFunc(t.guesses, func(g segments.Weighted) bool { return g.Term == c })
+		return t.hasForm(c) || words.IsFiller(c) || r.frequency(c) == 0
 	})
 	slices.SortStableFunc(candidates, func(a, b string) int { return cmp.Compare(r.frequency(b), r.frequency(a)) })
-	for _, c := range candidates[:min(len(candidates), maxGuesses)] {
-		t.guesses = append(t.guesses, segments.Weighted{Term: c, Weight: likeness})
+	for _, c := range candidates[:min(len(candidates), limit)] {
+		t.variants = append(t.variants, segments.Weighted{Term: c, Weight: credit})
 	}
+}
+
+func (t *term) hasForm(text string) bool {
+	return text == t.text || slices.ContainsFunc(t.variants, func(v segments.Weighted) bool { return v.Term == text })
+}
+
+// commonestVariant returns the highest frequency of a variant of t, or 0.
+func (r *Ranker) commonestVariant(t *term) int {
+	most := 0
+	for _, v := range t.variants {
+		most = max(most, r.frequency(v.Term))
+	}
+	return most
 }
 
 func (r *Ranker) completions(prefix string) []string {
@@ -109,7 +140,7 @@ func typos(word string) []string {
 
 // split replaces t by two known words that were typed as one, so that "backoff" finds CrashLoopBackOff.
 func (r *Ranker) split(t *term) {
-	if !words.IsPlain(t.typed) || len(t.typed) > 30 {
+	if !words.IsPlain(t.typed) || len(t.typed) > maxTypoWord {
 		return
 	}
 	for i := 3; i <= len(t.typed)-3; i++ {

@@ -14,22 +14,51 @@ type Match struct {
 	// QueryShare is the weight of the query that the text holds, and PatternShare
 	// the weight of the pattern that the query holds, both from 0 to 1.
 	QueryShare, PatternShare float64
-	// Terms are those of the text that matched, without fillers.
+	// Terms are those of the text that matched, in order and without fillers.
 	Terms []string
 
-	literal        bool    // one of Terms is no guess
-	queryInPattern float64 // QueryShare, of the pattern alone
-	patternWeight  float64
-	patternTerms   int
-	patternOrder   float64 // the share of the pattern's neighbours that are neighbours in the query
+	containment float64 // see [Ranker.containment]
 }
 
-// byChance reports whether only fillers or guesses match, and much of the query does not.
-func (m Match) byChance() bool {
-	if len(m.Terms) == 0 {
-		return m.QueryShare < 0.99
+// Match is the second step of ranking. A text with errors is read once with each of them as its pattern, and gets the
+// best of each measure.
+func (r *Ranker) Match(text Text) Match {
+	var best Match
+	for _, pattern := range text.patterns() {
+		m := r.matchWording(pattern, text.Body)
+		best.Score = max(best.Score, m.Score)
+		best.QueryShare = max(best.QueryShare, m.QueryShare)
+		best.PatternShare = max(best.PatternShare, m.PatternShare)
+		best.containment = max(best.containment, m.containment)
+		best.Terms = append(best.Terms, m.Terms...)
 	}
-	return !m.literal && m.QueryShare < 0.3
+	slices.Sort(best.Terms)
+	best.Terms = slices.Compact(best.Terms)
+	return best
+}
+
+func (r *Ranker) matchWording(pattern, body string) Match {
+	t := tally{counts: make(map[string]segments.Counts), pairs: make([]segments.Counts, len(r.pairWeights))}
+	length := segments.Counts{
+		Pattern: scan(r.analyzer, pattern, func(token words.Token) { r.count(&t, token, oneInPattern) }),
+		Body:    scan(r.analyzer, body, func(token words.Token) { r.count(&t, token, oneInBody) }),
+	}
+	query := r.fitQuery(t.counts, length)
+	if query.score == 0 || query.byChance() {
+		return Match{}
+	}
+	score := query.score
+	for i, count := range t.pairs {
+		score += pairWeight * r.pairWeights[i] * r.strength(count, length)
+	}
+	fit := r.fitPattern(t)
+	return Match{
+		Score:        score * ((1 + shareWeight*fit.share) / r.weight),
+		QueryShare:   query.share,
+		PatternShare: fit.share,
+		Terms:        query.terms,
+		containment:  r.containment(query, fit),
+	}
 }
 
 // tally is what one reading of a text finds of the query.
@@ -37,26 +66,28 @@ type tally struct {
 	counts map[string]segments.Counts // by matching term
 	pairs  []segments.Counts          // by the number of the pair
 
-	pattern                   []string // its terms
-	patternWords, patternRuns int      // its words, and how many continue a pair of the query
-	previous                  []form
+	patternTerms []string
+	patternWords int    // without fillers and repeats of an identifier's parts
+	patternPairs int    // how many of those words follow the same word as in the query
+	previous     []form // of the last word
 }
 
+// count adds a token to the tally. one says which part of the text it is in.
 func (r *Ranker) count(t *tally, token words.Token, one segments.Counts) {
 	forms := r.forms[token.Term]
 	if forms != nil {
-		t.counts[token.Term] = sum(t.counts[token.Term], one)
+		t.counts[token.Term] = t.counts[token.Term].Plus(one)
 	}
-	if one.Pattern > 0 && len(t.pattern) < maxTerms {
-		t.pattern = append(t.pattern, token.Term)
+	if one.Pattern > 0 && len(t.patternTerms) < maxTerms {
+		t.patternTerms = append(t.patternTerms, token.Term)
 	}
 	if token.Shape == words.Whole || words.IsFiller(token.Term) {
 		return
 	}
 	t.patternWords += one.Pattern
 	if i, ok := r.pairOf(t.previous, forms); ok {
-		t.pairs[i] = sum(t.pairs[i], one)
-		t.patternRuns += one.Pattern
+		t.pairs[i] = t.pairs[i].Plus(one)
+		t.patternPairs += one.Pattern
 	}
 	t.previous = forms
 }
@@ -72,65 +103,81 @@ func (r *Ranker) pairOf(first, second []form) (int, bool) {
 	return 0, false
 }
 
-// Match is the second step of ranking.
-func (r *Ranker) Match(text Text) Match {
-	t := tally{counts: make(map[string]segments.Counts), pairs: make([]segments.Counts, len(r.pairWeights))}
-	length := text.scan(r.analyzer, func(token words.Token, one segments.Counts) { r.count(&t, token, one) })
-	m := r.matchTerms(t.counts, length)
-	if m.Score == 0 || m.byChance() {
-		return Match{}
-	}
-	for i, count := range t.pairs {
-		m.Score += pairWeight * r.pairWeights[i] * r.strength(count, length)
-	}
-	r.matchPattern(&m, t)
-	m.Score *= (1 + shareWeight*m.PatternShare) / r.weight
-	return m
+// queryFit says how much of the query a text holds.
+type queryFit struct {
+	score          float64
+	share          float64 // of the query's weight
+	shareInPattern float64
+	terms          []string // of the text, without fillers
+	literal        bool     // one of terms is no guess
 }
 
-// matchTerms is BM25F, in which each term of the query counts once, by its best form.
-func (r *Ranker) matchTerms(counts map[string]segments.Counts, length segments.Counts) Match {
-	var m Match
+// byChance reports whether only fillers or guesses match, and much of the query does not.
+func (f queryFit) byChance() bool {
+	if len(f.terms) == 0 {
+		return f.share < 0.99
+	}
+	return !f.literal && f.share < 0.3
+}
+
+// fitQuery is BM25F, in which each term of the query counts once, by its best form.
+func (r *Ranker) fitQuery(counts map[string]segments.Counts, length segments.Counts) queryFit {
+	var fit queryFit
 	best := make([]struct{ strength, anywhere, inPattern float64 }, len(r.terms))
 	for text, count := range counts {
+		filler := words.IsFiller(text)
+		if !filler {
+			fit.terms = append(fit.terms, text)
+		}
 		for _, f := range r.forms[text] {
 			of := &best[f.of.number]
-			of.strength = max(of.strength, f.likeness*r.strength(count, length))
-			m.literal = m.literal || f.likeness == 1 && !words.IsFiller(text)
-			of.anywhere = max(of.anywhere, f.likeness)
-			of.inPattern = max(of.inPattern, f.likeness*float64(min(1, count.Pattern)))
-		}
-		if !words.IsFiller(text) {
-			m.Terms = append(m.Terms, text)
+			of.strength = max(of.strength, f.credit*r.strength(count, length))
+			of.anywhere = max(of.anywhere, f.credit)
+			if count.Pattern > 0 {
+				of.inPattern = max(of.inPattern, f.credit)
+			}
+			if f.credit >= endingCredit && !filler {
+				fit.literal = true
+			}
 		}
 	}
-	slices.Sort(m.Terms)
 	for i, t := range r.terms {
-		m.Score += t.weight * best[i].strength
-		m.QueryShare += t.weight * best[i].anywhere
-		m.queryInPattern += t.weight * best[i].inPattern
+		fit.score += t.weight * best[i].strength
+		fit.share += t.weight * best[i].anywhere
+		fit.shareInPattern += t.weight * best[i].inPattern
 	}
-	m.QueryShare, m.queryInPattern = m.QueryShare/r.weight, m.queryInPattern/r.weight
-	return m
+	fit.share /= r.weight
+	fit.shareInPattern /= r.weight
+	return fit
 }
 
-// matchPattern measures the pattern against the query.
-func (r *Ranker) matchPattern(m *Match, t tally) {
-	for _, text := range t.pattern {
-		weight, likeness := r.rarity(text, r.frequency(text)), 0.0
+// patternFit says how much of a pattern the query holds.
+type patternFit struct {
+	share  float64 // of the pattern's weight
+	order  float64 // the share of the pattern's neighbours that are neighbours in the query
+	weight float64
+	terms  int // without fillers
+}
+
+func (r *Ranker) fitPattern(t tally) patternFit {
+	fit := patternFit{order: 1}
+	for _, text := range t.patternTerms {
+		credit := 0.0
 		for _, f := range r.forms[text] {
-			likeness = max(likeness, f.likeness)
+			credit = max(credit, f.credit)
 		}
-		m.patternWeight += weight
-		m.PatternShare += weight * likeness
+		weight := r.rarity(text, r.frequency(text))
+		fit.weight += weight
+		fit.share += weight * credit
 		if !words.IsFiller(text) {
-			m.patternTerms++
+			fit.terms++
 		}
 	}
-	if m.patternWeight > 0 {
-		m.PatternShare /= m.patternWeight
+	if fit.weight > 0 {
+		fit.share /= fit.weight
 	}
-	if m.patternOrder = 1; t.patternWords > 1 {
-		m.patternOrder = float64(t.patternRuns) / float64(t.patternWords-1)
+	if t.patternWords > 1 {
+		fit.order = float64(t.patternPairs) / float64(t.patternWords-1)
 	}
+	return fit
 }

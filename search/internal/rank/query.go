@@ -4,6 +4,7 @@
 // ([Ranker.Selection]). Each is then read and scored again with what postings
 // cannot tell: the order of its words, and how much of its pattern the query
 // holds ([Ranker.Match]). [Ranker.Confidence] puts the scores on one scale.
+// The package only reads the [segments.Set] that it is given.
 package rank
 
 import (
@@ -40,31 +41,37 @@ type Ranker struct {
 // term is one term of the query.
 type term struct {
 	text      string
+	written   string  // as the query first has it
 	typed     string  // folded, not stemmed
 	emphasis  float64 // from its shape, place and repeats
-	frequency int     // how many learnings hold it, or its commonest guess
+	frequency int     // how many learnings hold it, or its commonest variant
 	weight    float64
-	number    int // its place in Ranker.terms
-	guesses   []segments.Weighted
+	number    int                 // its place in Ranker.terms
+	variants  []segments.Weighted // other terms that may stand for it, each with its credit
 }
 
 // form is a way for an indexed term to stand for a term of the query.
 type form struct {
-	of       *term
-	likeness float64
+	of     *term
+	credit float64 // 1 for the term itself
 }
 
 // New prepares a query. With guess, words may also match as prefixes, or with a typo.
 func New(set *segments.Set, analyzer *words.Analyzer, text string, guess bool) (*Ranker, error) {
 	entries, length := set.Totals()
 	r := &Ranker{
-		set: set, analyzer: analyzer, entries: entries,
+		set:          set,
+		analyzer:     analyzer,
+		entries:      entries,
 		patternScale: b * float64(entries+1) / float64(length.Pattern+8),
 		bodyScale:    b * float64(entries+1) / float64(length.Body+8),
-		forms:        make(map[string][]form), pairs: make(map[[2]*term]int), frequencies: make(map[string]int),
+		forms:        make(map[string][]form),
+		pairs:        make(map[[2]*term]int),
+		frequencies:  make(map[string]int),
 	}
 	r.unique = r.rarity("", 1)
 	sequence := r.read(text)
+	r.addEndings()
 	if guess {
 		r.guess()
 	}
@@ -79,8 +86,10 @@ func (r *Ranker) read(text string) (sequence []*term) {
 	r.analyzer.Scan(text, func(token words.Token) {
 		t := byText[token.Term]
 		if t == nil {
-			t = &term{text: token.Term, typed: words.Fold(text[token.Start:token.End]), frequency: r.frequency(token.Term)}
-			byText[token.Term], r.terms = t, append(r.terms, t)
+			written := text[token.Start:token.End]
+			t = &term{text: token.Term, written: written, typed: words.Fold(written), frequency: r.frequency(token.Term)}
+			byText[token.Term] = t
+			r.terms = append(r.terms, t)
 		}
 		t.emphasis += emphasis(token)
 		if token.Shape != words.Whole && !words.IsFiller(token.Term) {
@@ -102,13 +111,14 @@ func (r *Ranker) weigh() {
 	r.terms = slices.DeleteFunc(r.terms, func(t *term) bool { return t.frequency == 0 })
 	slices.SortStableFunc(r.terms, func(a, b *term) int { return cmp.Compare(b.weight, a.weight) })
 	for i, t := range r.terms {
-		if t.number = i; i >= maxTerms {
+		t.number = i
+		if i >= maxTerms {
 			t.frequency = 0
 			continue
 		}
 		r.forms[t.text] = append(r.forms[t.text], form{t, 1})
-		for _, g := range t.guesses {
-			r.forms[g.Term] = append(r.forms[g.Term], form{t, g.Weight})
+		for _, v := range t.variants {
+			r.forms[v.Term] = append(r.forms[v.Term], form{t, v.Weight})
 		}
 	}
 	r.terms = r.terms[:min(len(r.terms), maxTerms)]
@@ -117,7 +127,8 @@ func (r *Ranker) weigh() {
 func (r *Ranker) pair(sequence []*term) {
 	for i := 1; i < len(sequence); i++ {
 		pair := [2]*term{sequence[i-1], sequence[i]}
-		if _, ok := r.pairs[pair]; !ok && pair[0].frequency > 0 && pair[1].frequency > 0 {
+		_, numbered := r.pairs[pair]
+		if !numbered && pair[0].frequency > 0 && pair[1].frequency > 0 {
 			r.pairs[pair] = len(r.pairWeights)
 			r.pairWeights = append(r.pairWeights, min(pair[0].weight, pair[1].weight))
 		}
@@ -136,13 +147,22 @@ func (r *Ranker) frequency(text string) int {
 	return n
 }
 
-// rarity is the inverse document frequency of a term.
-func (r *Ranker) rarity(text string, frequency int) float64 {
-	idf := math.Log(float64(r.entries+unseenEntries+1) / (float64(max(frequency, 1)) + 0.5))
+func (r *Ranker) rarity(text string, frequency int) float64 { return idf(text, frequency, r.entries) }
+
+// idf is the inverse document frequency of a term that so many of the entries hold.
+func idf(text string, frequency, entries int) float64 {
+	weight := math.Log(float64(entries+unseenEntries+1) / (float64(max(frequency, 1)) + 0.5))
 	if words.IsFiller(text) {
-		return idf * fillerWeight
+		return weight * fillerWeight
 	}
-	return idf
+	return weight
+}
+
+// Rarity is the weight of a term over that of a term which one learning holds: above 0, and at most 1.
+func Rarity(set *segments.Set, term string) (float64, error) {
+	entries, _ := set.Totals()
+	frequency, err := set.Frequency(term)
+	return idf(term, frequency, entries) / idf("", 1, entries), err
 }
 
 // Selection describes the first step, which reads about maxPostings at most: the commonest
@@ -159,8 +179,8 @@ func (r *Ranker) Selection(maxPostings int) segments.Selection {
 		}
 		postings += t.frequency
 		sel.Terms = append(sel.Terms, segments.Weighted{Term: t.text, Weight: t.weight})
-		for _, g := range t.guesses {
-			sel.Terms = append(sel.Terms, segments.Weighted{Term: g.Term, Weight: t.weight * g.Weight})
+		for _, v := range t.variants {
+			sel.Terms = append(sel.Terms, segments.Weighted{Term: v.Term, Weight: t.weight * v.Weight})
 		}
 	}
 	return sel

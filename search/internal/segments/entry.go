@@ -13,12 +13,18 @@ const (
 	fieldID     = "_id"
 	fieldTerms  = "terms"
 	fieldFacets = "facets"
+	fieldStems  = "stems"
 	fieldRecord = "record"
 )
 
 // Counts holds a number for each of the two parts of a learning: how often a
 // term occurs there, or how long the part is.
 type Counts struct{ Pattern, Body int }
+
+// Plus adds two counts.
+func (c Counts) Plus(other Counts) Counts {
+	return Counts{c.Pattern + other.Pattern, c.Body + other.Body}
+}
 
 // Record is what the index stores about a learning. The text is not part of it.
 type Record struct {
@@ -32,6 +38,7 @@ type Record struct {
 type Entry struct {
 	Record
 	Terms  map[string]Counts
+	Stems  []string // looked up by their start
 	Facets []string // exact values to filter by
 }
 
@@ -61,6 +68,7 @@ func (e Entry) document() index.Document {
 	doc.AddField(&field{fieldID, index.IndexField | index.StoreField, []byte(e.ID), exact(e.ID), 1})
 	doc.AddField(&field{fieldTerms, index.IndexField, nil, terms, max(1, pack(e.Length, lengthBits))})
 	doc.AddField(&field{fieldFacets, index.IndexField, nil, exact(e.Facets...), 1})
+	doc.AddField(&field{fieldStems, index.IndexField, nil, exact(e.Stems...), 1})
 	doc.AddField(&field{fieldRecord, index.StoreField, e.encode(), nil, 0})
 	return doc
 }

@@ -14,7 +14,7 @@ import (
 )
 
 // format changes with the layout of the files and with the way text becomes terms.
-const format = 2
+const format = 3
 
 const manifestName = "manifest"
 

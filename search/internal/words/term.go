@@ -1,11 +1,16 @@
 package words
 
 import (
+	"cmp"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/blevesearch/snowballstem"
+	"github.com/blevesearch/snowballstem/arabic"
 	"github.com/blevesearch/snowballstem/english"
+	"github.com/blevesearch/snowballstem/russian"
+	"github.com/blevesearch/snowballstem/tamil"
 	"golang.org/x/text/unicode/norm"
 )
 
@@ -21,14 +26,48 @@ func (a *Analyzer) term(word string) string {
 	}
 	// A copy, so that the map does not keep the whole text alive.
 	word = strings.Clone(word[:min(len(word), maxWord)])
-	term := Stem(Fold(word))
+	term := termOf(word)
 	a.terms[word] = term
 	return term
 }
 
+// termOf stems a word by the language that its script suggests, and folds it.
+func termOf(word string) string {
+	first, _ := utf8.DecodeRuneInString(word)
+	switch {
+	case first < utf8.RuneSelf:
+	case unicode.Is(unicode.Cyrillic, first):
+		return Fold(runStemmer(russian.Stem, strings.ReplaceAll(lowerCase(word), "ё", "е")))
+	case unicode.Is(unicode.Arabic, first):
+		return runStemmer(arabic.Stem, Fold(word))
+	case unicode.Is(unicode.Tamil, first):
+		return runStemmer(tamil.Stem, Fold(word))
+	}
+	return Stem(Fold(word))
+}
+
+// runStemmer returns the stem of a word in lower case, which is never empty if the word is not.
+func runStemmer(stem func(*snowballstem.Env) bool, word string) string {
+	env := snowballstem.NewEnv(strings.ToValidUTF8(word, ""))
+	stem(env)
+	return cmp.Or(env.Current(), word)
+}
+
+// lowerCase keeps the accents, which stemmers need, and joins each to its letter.
+func lowerCase(word string) string { return strings.ToLower(norm.NFKC.String(word)) }
+
+func isASCII(word string) bool {
+	for i := range len(word) {
+		if word[i] >= utf8.RuneSelf {
+			return false
+		}
+	}
+	return true
+}
+
 // Fold removes the differences of case, width and Latin accents.
 func Fold(word string) string {
-	if !strings.ContainsFunc(word, func(r rune) bool { return r >= utf8.RuneSelf }) {
+	if isASCII(word) {
 		return strings.ToLower(word)
 	}
 	plain := strings.Map(func(r rune) rune {
@@ -45,9 +84,7 @@ func Stem(word string) string {
 	if len(word) < 4 || !IsPlain(word) {
 		return word
 	}
-	env := snowballstem.NewEnv(word)
-	english.Stem(env)
-	return env.Current()
+	return runStemmer(english.Stem, word)
 }
 
 // IsPlain reports whether a folded word has only the letters a to z.

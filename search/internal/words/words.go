@@ -1,14 +1,12 @@
 // Package words cuts text into the terms that are indexed and searched for.
 // Start at [Analyzer.Scan].
 //
-// The terms are stored in the index, so a change to them needs a new format
-// number in package segments.
+// It does no I/O. The terms and stems are stored in the index, so a change to them needs a new format number in
+// package segments.
 package words
 
 import (
 	"strings"
-	"unicode"
-	"unicode/utf8"
 )
 
 // maxWord is the longest term in bytes. A longer run of letters is a blob, and only its start is kept.
@@ -62,12 +60,10 @@ func (a *Analyzer) scanDotted(text string, start int, emit func(Token)) int {
 	for number > start && isDigit(text[number-1]) {
 		number--
 	}
-	last := end
-	for last > number && last+1 < len(text) && text[last] == '.' && isDigit(text[last+1]) {
-		for last++; last < len(text) && isDigit(text[last]); {
-			last++
-		}
+	if number == end {
+		return end
 	}
+	last := end + dottedNumbers(text[end:])
 	if last == end {
 		return end
 	}
@@ -78,6 +74,18 @@ func (a *Analyzer) scanDotted(text string, start int, emit func(Token)) int {
 	}
 	emit(Token{text[number:min(last, number+maxWord)], number, last, Whole})
 	return last
+}
+
+// dottedNumbers is the length of the run such as ".9.10" at the start of rest.
+func dottedNumbers(rest string) int {
+	n := 0
+	for n+1 < len(rest) && rest[n] == '.' && isDigit(rest[n+1]) {
+		n++
+		for n < len(rest) && isDigit(rest[n]) {
+			n++
+		}
+	}
+	return n
 }
 
 // scanWord reads one run of letters and digits, and cuts it where the case or the kind of character changes.
@@ -100,7 +108,8 @@ func (a *Analyzer) scanWord(text string, start int, emit func(Token)) int {
 // cut finds the end of the word at start, and leaves the starts of its later parts in a.cuts.
 func (a *Analyzer) cut(text string, start int) int {
 	a.cuts = a.cuts[:0]
-	previous, before, partStart := separator, start, start
+	partStart := start
+	previous, previousAt := separator, start // the last character that was no accent
 	i := start
 	for i < len(text) {
 		c, size := classAt(text, i)
@@ -108,14 +117,18 @@ func (a *Analyzer) cut(text string, start int) int {
 			break
 		}
 		if c != accent {
+			digitsBeginOrEnd := (c == digit) != (previous == digit)
+			afterAcronym := c == lower && previous == upper && previousAt > partStart
 			switch {
 			case i == start:
-			case (c == digit) != (previous == digit), c == upper && previous == lower:
-				a.cuts, partStart = append(a.cuts, i), i
-			case c == lower && previous == upper && before > partStart && !isPlural(text, i):
-				a.cuts, partStart = append(a.cuts, before), before
+			case digitsBeginOrEnd, c == upper && previous == lower: // utf|8, null|Pointer
+				partStart = i
+				a.cuts = append(a.cuts, partStart)
+			case afterAcronym && !isPlural(text, i): // OOM|Killed
+				partStart = previousAt
+				a.cuts = append(a.cuts, partStart)
 			}
-			previous, before = c, i
+			previous, previousAt = c, i
 		}
 		i += size
 	}
@@ -136,7 +149,9 @@ func isPlural(text string, i int) bool {
 
 // isNoise reports whether a word is a hash or a random id, whose parts mean nothing.
 func isNoise(word string, parts int) bool {
-	return parts > 3 && len(word) < 3*parts || parts > 2 && len(word) > 6 && strings.Trim(word, "0123456789abcdefx") == ""
+	manyTinyParts := parts > 3 && len(word) < 3*parts
+	hexadecimal := len(word) > 6 && strings.Trim(word, "0123456789abcdefx") == ""
+	return manyTinyParts || parts > 2 && hexadecimal
 }
 
 // possessive is the length of the 's at the start of rest, if there is one.
@@ -151,7 +166,8 @@ func possessive(rest string) int {
 
 // scanUnspaced emits each character, and each pair of neighbours, of a script that has no spaces.
 func scanUnspaced(text string, start int, emit func(Token)) int {
-	previous, i := -1, start
+	previous := -1 // where the last character starts
+	i := start
 	for i < len(text) {
 		c, size := classAt(text, i)
 		if c != unspaced {
@@ -159,7 +175,8 @@ func scanUnspaced(text string, start int, emit func(Token)) int {
 		}
 		end := i + size
 		for end < len(text) && end-i < maxWord/2 {
-			if c, size = classAt(text, end); c != accent {
+			next, size := classAt(text, end)
+			if next != accent {
 				break
 			}
 			end += size
@@ -179,49 +196,4 @@ func colourCode(s string) int {
 		return 0
 	}
 	return min(len(s), len(s)-len(strings.TrimLeft(s[2:], "0123456789;?"))+1)
-}
-
-type class uint8
-
-const (
-	separator class = iota
-	lower
-	upper
-	digit
-	accent   // belongs to the character before it
-	unspaced // Chinese, Japanese, Korean, Thai and their like
-)
-
-func isDigit(b byte) bool { return '0' <= b && b <= '9' }
-
-func classAt(text string, i int) (class, int) {
-	switch b := text[i]; {
-	case 'a' <= b && b <= 'z':
-		return lower, 1
-	case 'A' <= b && b <= 'Z':
-		return upper, 1
-	case isDigit(b):
-		return digit, 1
-	case b < utf8.RuneSelf:
-		return separator, 1
-	}
-	r, size := utf8.DecodeRuneInString(text[i:])
-	return classOf(r), size
-}
-
-func classOf(r rune) class {
-	switch {
-	case unicode.IsMark(r), r == 'ﾞ', r == 'ﾟ':
-		return accent
-	case unicode.IsDigit(r):
-		return digit
-	case !unicode.IsLetter(r):
-		return separator
-	case r == 'ー', r == 'ｰ', unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul,
-		unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar):
-		return unspaced
-	case unicode.IsUpper(r):
-		return upper
-	}
-	return lower
 }

@@ -12,22 +12,27 @@ import (
 
 // Document returns what the index gets of a learning. It holds no secret.
 func Document(l schema.Learning, tier schema.Tier) search.Document {
-	tags := l.Tags()
-	for i, tag := range tags {
-		tags[i] = redact.Secrets(tag)
-	}
 	return search.Document{
 		ID:           l.ID(),
 		Pattern:      redact.Secrets(l.Pattern()),
 		Resolution:   redact.Secrets(l.Resolution()),
 		Category:     redact.Secrets(l.Get(schema.FieldCategory).Text()),
-		Tags:         tags,
+		Tags:         withoutSecrets(l.Tags()),
+		Errors:       withoutSecrets(l.Errors()),
 		Tier:         string(tier),
 		Kind:         l.Kind(),
 		Persona:      cmp.Or(l.Get(schema.FieldDiscoveredBy).Text(), schema.Operator),
 		Time:         l.Created(),
 		SupersededBy: l.Get(schema.FieldSupersededBy).Text(),
 	}
+}
+
+func withoutSecrets(texts []string) []string {
+	var redacted []string
+	for _, text := range texts {
+		redacted = append(redacted, redact.Secrets(text))
+	}
+	return redacted
 }
 
 // archiveSource is the archive as a [search.Source].

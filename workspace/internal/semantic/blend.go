@@ -34,6 +34,9 @@ func blend(candidates []candidate, byWords int) []search.Hit {
 	runnerUp := secondSimilarity(candidates)
 	hits := make([]search.Hit, len(candidates))
 	for i, c := range candidates {
+		if c.embedded {
+			c.Similarity = max(0, c.similarity)
+		}
 		switch {
 		case partial && i < byWords:
 			c.similarity = 1
