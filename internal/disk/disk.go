@@ -42,7 +42,7 @@ type File struct {
 func (d Disk) Open(path string, flags int) (f File, err error) {
 	f.disk = d
 	err = d.step("open", path, func() (err error) {
-		f.file, err = os.OpenFile(path, os.O_WRONLY|flags, 0o666)
+		f.file, err = OpenFile(path, os.O_WRONLY|flags, 0o666)
 		return err
 	})
 	return f, err

@@ -27,11 +27,12 @@ func syncDir(dir string) error {
 
 func patiently(do func() error) error { return do() }
 
-// copyOwner keeps a file its owner's when root writes it. Others are not allowed to, and need not.
-func copyOwner(f *os.File, like fs.FileInfo) {
-	if st, ok := like.Sys().(*syscall.Stat_t); ok {
-		_ = f.Chown(int(st.Uid), int(st.Gid))
+func ownerOf(info fs.FileInfo) (o owner, known bool) {
+	st, ok := info.Sys().(*syscall.Stat_t)
+	if !ok {
+		return owner{}, false
 	}
+	return owner{int(st.Uid), int(st.Gid)}, true
 }
 
 func sameDevice(a, b string) bool {

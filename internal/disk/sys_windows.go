@@ -90,8 +90,8 @@ func patiently(do func() error) error {
 // syncDir does nothing: Windows cannot flush a folder, and NTFS journals renames.
 func syncDir(string) error { return nil }
 
-// copyOwner does nothing: ReplaceFile keeps the access list.
-func copyOwner(*os.File, fs.FileInfo) {}
+// ownerOf knows of no owner: a new file inherits its folder's access list, and ReplaceFile keeps a file's.
+func ownerOf(fs.FileInfo) (o owner, known bool) { return owner{}, false }
 
 func sameDevice(a, b string) bool {
 	return strings.EqualFold(filepath.VolumeName(a), filepath.VolumeName(b))

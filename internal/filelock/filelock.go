@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"github.com/memkeep/memkeep/internal/disk"
 )
 
 // ErrHeld means that another holder has the lock.
@@ -31,7 +33,13 @@ func (l *Lock) Release() {
 }
 
 // newFlock prepares a lock on a file that the other users of a workspace can lock too.
-func newFlock(path string) *flock.Flock { return flock.New(path, flock.SetPermissions(0o666)) }
+func newFlock(path string) *flock.Flock {
+	// The file is created here so that it gets the right owner. If that fails, so does the lock, and says why.
+	if f, err := disk.OpenFile(path, os.O_RDONLY|os.O_CREATE|os.O_EXCL, 0o666); err == nil {
+		f.Close()
+	}
+	return flock.New(path, flock.SetPermissions(0o666))
+}
 
 // Try takes the lock at path if it is free, and returns ErrHeld otherwise.
 func Try(path string) (*Lock, error) {

@@ -8,6 +8,8 @@ import (
 	"os"
 	"os/exec"
 	"syscall"
+
+	"github.com/memkeep/memkeep/internal/disk"
 )
 
 // An Inheritable is a held lock that a command can inherit, so that it holds until every process that has it has ended.
@@ -15,7 +17,7 @@ type Inheritable struct{ file *os.File }
 
 // AcquireInheritable waits for the lock at path.
 func AcquireInheritable(path string) (*Inheritable, error) {
-	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o666)
+	file, err := disk.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o666)
 	if err != nil {
 		return nil, err
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/memkeep/memkeep/archiver"
+	"github.com/memkeep/memkeep/internal/disk"
 	"github.com/memkeep/memkeep/internal/filelock"
 	"github.com/memkeep/memkeep/watcher"
 	"github.com/memkeep/memkeep/workspace/internal/access"
@@ -100,7 +101,7 @@ func Running(s *store.Store) bool { return filelock.Held(claimPath(s)) }
 
 // claim takes the watch lock. It tries for a moment, since [Running] holds the lock for an instant.
 func (s *sidecar) claim(ctx context.Context) error {
-	if err := os.MkdirAll(s.handle.Store.Path(), 0o777); err != nil {
+	if err := disk.MkdirAll(s.handle.Store.Path(), 0o777); err != nil {
 		return access.Explain(err)
 	}
 	if err := s.handle.Store.EnsureLocal(); err != nil {

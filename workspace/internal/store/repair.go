@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/memkeep/memkeep/archiver"
+	"github.com/memkeep/memkeep/internal/disk"
 	"github.com/memkeep/memkeep/schema"
 )
 
@@ -38,12 +39,12 @@ func (s *Store) quarantined(name, text string) quarantined {
 
 // quarantinePath returns a new path in quarantine for a file that is moved there.
 func (s *Store) quarantinePath(original string) string {
-	_ = os.MkdirAll(s.Local(quarantineName), 0o777) // the move reports it
+	_ = disk.MkdirAll(s.Local(quarantineName), 0o777) // the move reports it
 	return s.Local(quarantineName, time.Now().UTC().Format("20060102-150405.000000-")+filepath.Base(original))
 }
 
 func (s *Store) keep(q quarantined) error {
-	if err := os.MkdirAll(filepath.Dir(q.path), 0o777); err != nil {
+	if err := disk.MkdirAll(filepath.Dir(q.path), 0o777); err != nil {
 		return err
 	}
 	_, err := s.Disk.Replace(q.path, s.Local(tempName), strings.NewReader(q.text))

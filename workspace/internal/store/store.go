@@ -94,7 +94,7 @@ func (s *Store) EnsureLocal() error {
 		readable := info.Mode().Perm() & 0o044
 		mode = 0o700 | readable | readable>>1 | readable>>2
 	}
-	if err := os.Mkdir(s.Local(), mode); err != nil && !errors.Is(err, fs.ErrExist) {
+	if err := disk.Mkdir(s.Local(), mode); err != nil && !errors.Is(err, fs.ErrExist) {
 		return err
 	}
 	return s.Disk.Put(ignore, "*\n")
@@ -102,14 +102,14 @@ func (s *Store) EnsureLocal() error {
 
 // prepare creates the folders that a writer needs, and has git ignore the local files.
 func (s *Store) prepare() error {
-	if err := os.MkdirAll(s.dir, 0o777); err != nil {
+	if err := disk.MkdirAll(s.dir, 0o777); err != nil {
 		return err
 	}
 	if err := s.EnsureLocal(); err != nil {
 		return err
 	}
 	for _, name := range []string{spoolName, basesName} {
-		if err := os.MkdirAll(s.Local(name), 0o777); err != nil {
+		if err := disk.MkdirAll(s.Local(name), 0o777); err != nil {
 			return err
 		}
 	}

@@ -36,7 +36,7 @@ func (s *Store) RecordHits(now time.Time, ids ...string) {
 		return
 	}
 	line, _ := json.Marshal(usageLine{usageFormat, now.Unix(), ids})
-	f, err := os.OpenFile(s.Local(usageName), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o666)
+	f, err := disk.OpenFile(s.Local(usageName), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o666)
 	if err != nil {
 		return
 	}
