@@ -36,12 +36,14 @@ func run(program string) error {
 		return err
 	}
 	defer os.RemoveAll(scratch)
-	if program, err = measure.Program(program, scratch); err != nil {
+	program, err = measure.Program(program, scratch)
+	if err != nil {
 		return err
 	}
 	var results [2][]timing
 	for i, size := range []int{small, large} {
-		if results[i], err = (project{program, filepath.Join(scratch, fmt.Sprint(size)), size}).measure(); err != nil {
+		results[i], err = project{program, filepath.Join(scratch, fmt.Sprint(size)), size}.measure()
+		if err != nil {
 			return err
 		}
 	}
@@ -65,7 +67,8 @@ type project struct {
 
 func (p project) command(args ...string) *exec.Cmd {
 	cmd := exec.Command(p.program, append(args, "--dir", p.root)...)
-	cmd.Env, cmd.Stderr = append(os.Environ(), "XDG_CACHE_HOME="+p.root), os.Stderr // with no model
+	cmd.Env = append(os.Environ(), "XDG_CACHE_HOME="+p.root, "XDG_DATA_HOME="+p.root) // with no model, and no learnings of the user's
+	cmd.Stderr = os.Stderr
 	return cmd
 }
 
@@ -109,7 +112,10 @@ func (p project) measure() ([]timing, error) {
 	if err := server.Start(); err != nil {
 		return nil, err
 	}
-	defer func() { _, _ = server.Process.Kill(), server.Wait() }()
+	defer func() {
+		_ = server.Process.Kill()
+		_ = server.Wait()
+	}()
 	var page struct{ URL string }
 	if err := json.NewDecoder(out).Decode(&page); err != nil {
 		return nil, fmt.Errorf("read the page's address: %w", err)
@@ -156,7 +162,8 @@ func fetch(url string) error {
 		return err
 	}
 	defer response.Body.Close()
-	if _, err = io.Copy(io.Discard, response.Body); err == nil && response.StatusCode != http.StatusOK {
+	_, err = io.Copy(io.Discard, response.Body)
+	if err == nil && response.StatusCode != http.StatusOK {
 		return fmt.Errorf("get %s: %s", url, response.Status)
 	}
 	return err

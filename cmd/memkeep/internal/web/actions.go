@@ -1,12 +1,14 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net/http"
 	"strings"
 
+	"github.com/memkeep/memkeep/internal/text"
 	"github.com/memkeep/memkeep/schema"
 	"github.com/memkeep/memkeep/workspace"
 )
@@ -76,7 +78,7 @@ func (s *server) change(ctx context.Context, at place, action, seen string) (nex
 		return "", err
 	}
 	values := at.values()
-	values.Set("done", s.notices.post(outcome(changes)))
+	values.Set("done", s.notices.post(outcome(action, changes)))
 	return "/?" + values.Encode() + "#open", nil
 }
 
@@ -98,14 +100,14 @@ func (s *server) operation(action string) operation {
 		return func(ctx context.Context, id string) ([]workspace.Change, error) { return way(ctx, id, to) }
 	}
 	return map[string]operation{
-		"pin": w.Pin, "unpin": w.Unpin, "forget": w.Forget, "restore": w.Restore,
+		"pin": w.Pin, "unpin": w.Unpin, "forget": w.Forget, "restore": w.Restore, "undo": w.Restore, "redo": w.Restore,
 		"promote-L1": move(w.Promote, schema.L1), "promote-L2": move(w.Promote, schema.L2),
 		"demote-L2": move(w.Demote, schema.L2), "demote-L3": move(w.Demote, schema.L3),
 	}[action]
 }
 
 // outcome says what an action did, and which other learnings it moved.
-func outcome(changes []workspace.Change) *notice {
+func outcome(action string, changes []workspace.Change) *notice {
 	const most = 3
 	if len(changes) == 0 {
 		return &notice{Text: "There was nothing to change.", Tone: good}
@@ -116,9 +118,10 @@ func outcome(changes []workspace.Change) *notice {
 		others = append(others, fmt.Sprintf("%s: %s, since %s.", c.ID, describe(c), c.Reason))
 	}
 	if rest := len(changes) - 1 - most; rest > 0 {
-		others = append(others, fmt.Sprintf("%s more moved.", number(rest)))
+		others = append(others, fmt.Sprintf("%s more moved.", text.Number(rest)))
 	}
-	return &notice{line(first.ID+": "+describe(first)+".", longLine), line(strings.Join(others, " "), longLine), good}
+	what := cmp.Or(map[string]string{"undo": "the edit is undone", "redo": "the edit is back"}[action], describe(first))
+	return &notice{line(first.ID+": "+what+".", longLine), line(strings.Join(others, " "), longLine), good}
 }
 
 // describe puts a change in a few words, such as "demoted from L1 to L2".

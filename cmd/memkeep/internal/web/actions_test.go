@@ -54,9 +54,15 @@ func TestAnEditIsShownAndCanBeUndone(t *testing.T) {
 	s.add("a newcomer")
 	s.edit("apply cure1", "a worse idea")
 	s.get("/?id=LRN-1").has("a worse idea", "The resolution was:</span> apply cure1", "Undo edit")
-	s.press("LRN-1", "restore").is(http.StatusOK)
-	if got := s.learning("LRN-1").Resolution(); got != "apply cure1" {
-		t.Errorf("the resolution is %q", got)
+	for _, step := range []struct{ action, says, offers, resolution string }{
+		{"undo", "LRN-1: the edit is undone.", "Redo edit", "apply cure1"},
+		{"redo", "LRN-1: the edit is back.", "Undo edit", "a worse idea"},
+		{"undo", "LRN-1: the edit is undone.", "Redo edit", "apply cure1"},
+	} {
+		s.press("LRN-1", step.action).is(http.StatusOK).has(step.says, step.offers)
+		if got := s.learning("LRN-1").Resolution(); got != step.resolution {
+			t.Errorf("after %s, the resolution is %q", step.action, got)
+		}
 	}
 }
 

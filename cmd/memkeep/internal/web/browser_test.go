@@ -29,6 +29,9 @@ func TestInABrowser(t *testing.T) {
 		{"errors come and go", errorsComeAndGo},
 		{"odd text fits a narrow window", oddTextFitsANarrowWindow},
 		{"one column returns to its place", oneColumnReturnsToItsPlace},
+		{"back returns to its place", backReturnsToItsPlace},
+		{"the server goes and comes back", theServerGoesAndComesBack},
+		{"what matters is in view", whatMattersIsInView},
 		{"another site cannot act", anotherSiteCannotAct},
 	} {
 		t.Run(test.name, func(t *testing.T) { test.run(browser, t) })
@@ -157,6 +160,51 @@ func oneColumnReturnsToItsPlace(browser context.Context, t *testing.T) {
 	b.click("#close")
 	b.focusIs(`[data-key="LRN-20"] .row`)
 	b.check(`Math.abs(scrollY - before) < 1`)
+}
+
+func backReturnsToItsPlace(browser context.Context, t *testing.T) {
+	s, b := siteWith(t, 120), newTab(browser, t, 390, 700)
+	b.visit(s.URL + "/?list=l3")
+	for _, step := range []struct{ target, next string }{{".links a", "51–100 of 110"}, {`[data-key="LRN-80"] .row`, "Why it is here"}} {
+		b.run(fmt.Sprintf(`document.querySelector(%q).scrollIntoView({block: "center"}); window.before = scrollY`, step.target))
+		b.click(step.target)
+		b.shows("#columns", step.next)
+		b.await(`before > 1000 && scrollY === 0`)
+		b.run(`history.back()`)
+		b.shows("main", "1–50 of 110")
+		b.await(`Math.abs(scrollY - before) < 1`)
+	}
+}
+
+func theServerGoesAndComesBack(browser context.Context, t *testing.T) {
+	s, b := siteWith(t, 3), newTab(browser, t, 1280, 800)
+	b.visit(s.URL)
+	s.away.Store(true)
+	s.CloseClientConnections()
+	b.shows("#live", "Not connected")
+	b.click(".row")
+	b.shows("#outcome", "does not answer")
+	s.away.Store(false)
+	b.shows("#live", "Live")
+	b.await(`outcome.innerText === ""`)
+}
+
+func whatMattersIsInView(browser context.Context, t *testing.T) {
+	long := schema.String(strings.Repeat("one more step\n", 80))
+	s := newSite(t, "", map[string]string{"state/memory.json": `{"health_status":{"overall":"HEALTHY","details":{"cache":"UP","db":"DOWN"}},"learnings":[
+		{"id":"LRN-20260105-0001","pattern":"first","resolution":` + string(long) + `},{"id":"LRN-20260105-0002","pattern":"second","resolution":"r"}]}`})
+	b := newTab(browser, t, 1280, 800)
+	b.visit(s.URL)
+	b.check(`[...document.querySelectorAll(".row .id")].every((id) => id.scrollWidth <= id.clientWidth)`)
+	b.shows("#state .verdict.bad", "DOWN")
+	b.shows("header .warning", "but 1 check failing")
+
+	b.typeQuery("half" + kb.Escape)
+	b.check(`q.value === "" && document.activeElement !== q`)
+
+	b.click(`[data-key="LRN-20260105-0001"] .row`)
+	b.shows("#side", "one more step")
+	b.check(`actions.getBoundingClientRect().bottom < innerHeight`)
 }
 
 // anotherSiteCannotAct shows that a real browser sends the headers that the guard relies on.

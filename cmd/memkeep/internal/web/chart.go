@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/memkeep/memkeep/internal/text"
 	"github.com/memkeep/memkeep/workspace"
 )
 
@@ -82,7 +83,7 @@ func newChart(days []workspace.DayCount, now time.Time) *chart {
 		if n > 0 {
 			height = max(3, n*chartHeight/c.Peak) // one learning beside thousands still shows
 		}
-		c.Bars = append(c.Bars, bar{10 * i, chartHeight - height, height, p.prefix + starts[i].Format(p.layout) + ": " + plural(n, "learning")})
+		c.Bars = append(c.Bars, bar{10 * i, chartHeight - height, height, p.prefix + starts[i].Format(p.layout) + ": " + text.Plural(n, "learning")})
 	}
 	return c
 }
@@ -109,7 +110,7 @@ func (c *chart) sort(days []workspace.DayCount, starts []time.Time, today time.T
 	var outside []string
 	for i, n := range []int{earlier, later, undated} {
 		if n > 0 {
-			outside = append(outside, number(n)+[]string{" earlier", " dated in the future", " with no date"}[i])
+			outside = append(outside, text.Number(n)+[]string{" earlier", " dated in the future", " with no date"}[i])
 		}
 	}
 	c.Outside = strings.Join(outside, ", ")

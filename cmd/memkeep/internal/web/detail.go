@@ -35,13 +35,16 @@ type event struct {
 
 const historySize = 30
 
-func (r *reading) detail(ctx context.Context) (*detail, error) {
+func (r *pageBuilder) detail(ctx context.Context) (*detail, error) {
 	shown, err := r.Show(ctx, r.at.ID)
 	l := shown.Learning
 	d := &detail{row: row{ID: line(r.at.ID, shortLine)}, Seen: fingerprint(l)}
 	if err == nil {
-		d.row, d.Why, d.Facts = r.row(l), line(shown.Retention.Why, longLine), r.learningFacts(l)
-		d.Problem, d.Fix = whole(l.Pattern()), whole(l.Resolution())
+		d.row = r.row(l)
+		d.Why = line(shown.Retention.Why, longLine)
+		d.Facts = r.learningFacts(l)
+		d.Problem = whole(l.Pattern())
+		d.Fix = whole(l.Resolution())
 	}
 	events, historyErr := r.History(r.at.ID, 0)
 	if err == nil {
@@ -81,14 +84,32 @@ func buttons(l schema.Learning, history []workspace.Event) []button {
 		offered = append(offered, button{"demote", "demote-" + down, "Demote to " + down})
 	}
 	if slices.ContainsFunc(history, func(e workspace.Event) bool { return rewords(e) && e.Learning.Key() == l.Key() }) {
-		offered = append(offered, button{"revert", "restore", "Undo edit"})
+		offered = append(offered, revertButton(history))
 	}
 	return append(offered, button{"hide", "forget", "Forget"})
 }
 
+// revertButton offers the text from before the last edit. If that edit was itself an undo, going back redoes.
+func revertButton(history []workspace.Event) button {
+	var last workspace.Event
+	undone := false
+	for _, e := range history {
+		if !rewords(e) {
+			continue
+		}
+		reversesLast := !last.Before.IsZero() && e.Learning.Key() == last.Before.Key()
+		undone = reversesLast && !undone
+		last = e
+	}
+	if undone {
+		return button{"revert", "redo", "Redo edit"}
+	}
+	return button{"revert", "undo", "Undo edit"}
+}
+
 func rewords(e workspace.Event) bool { return !e.Before.IsZero() && e.Before.Key() != e.Learning.Key() }
 
-func (r *reading) event(e workspace.Event) event {
+func (r *pageBuilder) event(e workspace.Event) event {
 	what := describe(workspace.Change{Action: e.Action, From: e.From, To: e.To, Learning: e.Learning})
 	shown := event{When: momentOf(e.Time, r.now), What: line(what, shortLine), Who: line(e.Persona, shortLine)}
 	switch verb, _, _ := strings.Cut(what, " "); {
@@ -108,7 +129,7 @@ func (r *reading) event(e workspace.Event) event {
 }
 
 // learningFacts lists the fields that the rest of the detail does not show, unknown ones too.
-func (r *reading) learningFacts(l schema.Learning) []fact {
+func (r *pageBuilder) learningFacts(l schema.Learning) []fact {
 	const most = 100
 	shown := []schema.Field{schema.FieldID, schema.FieldPattern, schema.FieldResolution, schema.FieldTier, schema.FieldPinned, schema.FieldHidden}
 	members := slices.DeleteFunc(l.Value().Members(), func(m schema.Member) bool { return slices.Contains(shown, schema.Field(m.Name)) })

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -26,6 +27,8 @@ type site struct {
 	root string
 	// agent is another user of the workspace.
 	agent *workspace.Workspace
+	// away makes the server drop each request, as if it had stopped.
+	away atomic.Bool
 }
 
 // newSite serves a workspace that holds the given files, by their paths under .antigravity/.
@@ -37,7 +40,13 @@ func newSite(t *testing.T, persona string, files map[string]string) *site {
 		s.write(name, text)
 	}
 	s.agent = s.open("@Watchdog", testNow)
-	s.Server = httptest.NewServer(New(s.open(persona, testNow), Options{Persona: persona, Now: func() time.Time { return testNow }}))
+	page := New(s.open(persona, testNow), Options{Persona: persona, Now: func() time.Time { return testNow }})
+	s.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if s.away.Load() {
+			panic(http.ErrAbortHandler)
+		}
+		page.ServeHTTP(w, r)
+	}))
 	s.Client().CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	t.Cleanup(func() {
 		s.CloseClientConnections()

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/memkeep/memkeep/internal/text"
 	"github.com/memkeep/memkeep/schema"
 	"github.com/memkeep/memkeep/workspace"
 )
@@ -57,14 +58,14 @@ type tab struct {
 	Current           bool
 }
 
-func (r *reading) tabs() []tab {
+func (r *pageBuilder) tabs() []tab {
 	n := r.status.Learnings
 	counts := map[string]int{"l1": n.L1, "l2": n.L2, "l3": n.L3, "pinned": r.status.Pinned, decaying: len(r.decaying), "forgotten": n.Hidden}
 	var tabs []tab
 	for _, l := range lists() {
 		t := tab{Title: l.title, URL: place{List: l.name}.URL(), Current: r.at.Query == "" && r.at.List == l.name}
 		if count, ok := counts[l.name]; ok {
-			t.Count = number(count)
+			t.Count = text.Number(count)
 		}
 		tabs = append(tabs, t)
 	}
@@ -82,7 +83,7 @@ type section struct {
 
 type link struct{ Text, URL string }
 
-func (r *reading) sections(ctx context.Context) ([]section, error) {
+func (r *pageBuilder) sections(ctx context.Context) ([]section, error) {
 	if r.at.Query != "" {
 		results, err := r.results(ctx)
 		return []section{results}, err
@@ -106,7 +107,7 @@ func (r *reading) sections(ctx context.Context) ([]section, error) {
 }
 
 // slice returns a part of a list, and the length of the whole.
-func (r *reading) slice(l list, offset, limit int) (s section, total int, err error) {
+func (r *pageBuilder) slice(l list, offset, limit int) (s section, total int, err error) {
 	s = section{Key: l.name, Title: l.title, About: l.about, IfEmpty: l.ifEmpty}
 	if l.name == decaying {
 		total = len(r.decaying)
@@ -123,32 +124,33 @@ func (r *reading) slice(l list, offset, limit int) (s section, total int, err er
 	return s, listing.Total, err
 }
 
-func (r *reading) preview(l list) (section, error) {
+func (r *pageBuilder) preview(l list) (section, error) {
 	size := previewSize
 	if l.options.Tier == schema.L1 {
 		size = activeSize
 	}
 	s, total, err := r.slice(l, 0, size)
 	if room := r.config.Tiers[l.options.Tier].MaxItems; room > 0 {
-		s.Tally = number(total) + " of " + number(room)
+		s.Tally = text.Number(total) + " of " + text.Number(room)
 	} else {
-		s.Tally = number(total)
+		s.Tally = text.Number(total)
 	}
 	if total > len(s.Rows) {
-		s.Links = []link{{fmt.Sprintf("All %s in %s", number(total), l.title), place{List: l.name}.URL()}}
+		s.Links = []link{{fmt.Sprintf("All %s in %s", text.Number(total), l.title), place{List: l.name}.URL()}}
 	}
 	return s, err
 }
 
-func (r *reading) paged(l list) (section, error) {
+func (r *pageBuilder) paged(l list) (section, error) {
 	current := max(1, r.at.Page)
 	offset := (current - 1) * pageSize
 	s, total, err := r.slice(l, offset, pageSize)
 	last := max(1, (total+pageSize-1)/pageSize)
-	if s.Tally = number(total); current > last {
+	s.Tally = text.Number(total)
+	if current > last {
 		s.IfEmpty = "The list ends before this page."
 	} else if last > 1 {
-		s.Tally = fmt.Sprintf("%s–%s of %s", number(offset+1), number(offset+len(s.Rows)), number(total))
+		s.Tally = fmt.Sprintf("%s–%s of %s", text.Number(offset+1), text.Number(offset+len(s.Rows)), text.Number(total))
 	}
 	if current > 1 {
 		s.Links = append(s.Links, link{"Previous", r.at.turnTo(min(current-1, last))})
@@ -159,19 +161,19 @@ func (r *reading) paged(l list) (section, error) {
 	return s, err
 }
 
-func (r *reading) decayingNext() *section {
+func (r *pageBuilder) decayingNext() *section {
 	l, _ := findList(decaying)
 	s, total, _ := r.slice(l, 0, previewSize) // this list is read already
 	if total > len(s.Rows) {
-		s.Links = []link{{"All " + number(total), place{List: decaying}.URL()}}
+		s.Links = []link{{"All " + text.Number(total), place{List: decaying}.URL()}}
 	}
 	return &s
 }
 
-func (r *reading) results(ctx context.Context) (section, error) {
+func (r *pageBuilder) results(ctx context.Context) (section, error) {
 	found, err := r.Search(ctx, workspace.Query{Text: r.at.Query, Limit: resultLimit, All: true, Unrecorded: true})
 	s := section{
-		Key: "results", Title: "Results", About: "from all tiers, best first", Tally: number(len(found.Results)),
+		Key: "results", Title: "Results", About: "from all tiers, best first", Tally: text.Number(len(found.Results)),
 		IfEmpty: "No learning matches. Try the words that identify the error. Forgotten learnings are not searched.",
 	}
 	for _, result := range found.Results {

@@ -30,8 +30,8 @@ type page struct {
 	Decaying *section
 }
 
-// A reading is the making of one page.
-type reading struct {
+// A pageBuilder reads what one page shows.
+type pageBuilder struct {
 	*workspace.Workspace
 	at  place
 	now time.Time
@@ -47,7 +47,8 @@ const decayHorizon = 14
 func (s *server) show(w http.ResponseWriter, r *http.Request) {
 	at, badPlace := parsePlace(r.URL.Query())
 	p, err := s.page(r.Context(), at)
-	if p.Outcome = s.notices.take(r.URL.Query().Get("done")); badPlace != nil {
+	p.Outcome = s.notices.take(r.URL.Query().Get("done"))
+	if badPlace != nil {
 		p.Outcome = noticeOf(badPlace)
 	}
 	render(w, statusOf(cmp.Or(badPlace, err), http.StatusInternalServerError), p)
@@ -57,7 +58,7 @@ func (s *server) show(w http.ResponseWriter, r *http.Request) {
 func (s *server) page(ctx context.Context, at place) (page, error) {
 	root := s.workspace.Root()
 	p := page{At: at, Project: line(filepath.Base(root), shortLine), Root: line(root, longLine), Persona: line(s.Persona, shortLine)}
-	r := &reading{Workspace: s.workspace, at: at, now: s.Now()}
+	r := &pageBuilder{Workspace: s.workspace, at: at, now: s.Now()}
 	err := r.fill(ctx, &p)
 	switch {
 	case err != nil:
@@ -68,25 +69,32 @@ func (s *server) page(ctx context.Context, at place) (page, error) {
 	return p, err
 }
 
-func (r *reading) fill(ctx context.Context, p *page) (err error) {
-	if r.config, err = r.Config(); err != nil {
+func (r *pageBuilder) fill(ctx context.Context, p *page) (err error) {
+	r.config, err = r.Config()
+	if err != nil {
 		return err
 	}
-	if r.status, err = r.Status(); err != nil {
+	r.status, err = r.Status()
+	if err != nil {
 		return err
 	}
-	p.Alerts, p.Empty = r.alerts(), r.status.Learnings == workspace.Counts{}
-	if p.State, err = r.state(); err != nil {
+	p.Alerts = r.alerts()
+	p.Empty = r.status.Learnings == workspace.Counts{}
+	p.State, err = r.state()
+	if err != nil {
 		return err
 	}
-	if r.decaying, err = r.Decaying(ctx, decayHorizon); err != nil {
+	r.decaying, err = r.Decaying(ctx, decayHorizon)
+	if err != nil {
 		return err
 	}
 	p.Tabs = r.tabs()
-	if p.Sections, err = r.sections(ctx); err != nil || r.at.ID != "" {
+	p.Sections, err = r.sections(ctx)
+	if err != nil || r.at.ID != "" {
 		return err
 	}
 	days, err := r.Growth()
-	p.Chart, p.Decaying = newChart(days, r.now), r.decayingNext()
+	p.Chart = newChart(days, r.now)
+	p.Decaying = r.decayingNext()
 	return err
 }

@@ -27,11 +27,12 @@ func parsePlace(values url.Values) (place, error) {
 	if _, ok := findList(p.List); !ok {
 		return place{}, badRequest("choose one of the lists above the learnings", "%.40q is not a list", p.List)
 	}
-	if text := values.Get("page"); text != "" {
-		var err error
-		if p.Page, err = strconv.Atoi(text); err != nil || p.Page < 1 || p.Page > maxPage {
-			return place{}, badRequest("pages count from 1", "%.40q is not a page", text)
+	if typed := values.Get("page"); typed != "" {
+		number, err := strconv.Atoi(typed)
+		if err != nil || number < 1 || number > maxPage {
+			return place{}, badRequest("pages count from 1", "%.40q is not a page", typed)
 		}
+		p.Page = number
 	}
 	var err error
 	p.Query, err = parseQuery(values.Get("q"))

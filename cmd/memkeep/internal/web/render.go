@@ -9,6 +9,8 @@ import (
 	"net/http"
 	"strings"
 	"sync"
+
+	"github.com/memkeep/memkeep/internal/text"
 )
 
 var (
@@ -34,7 +36,7 @@ var loadAssets = sync.OnceValue(func() assets {
 	functions := template.FuncMap{
 		"style":  func() template.CSS { return template.CSS(style) },
 		"script": func() template.JS { return template.JS(script) },
-		"number": number,
+		"number": text.Number,
 		"spans":  codeSpans,
 	}
 	return assets{

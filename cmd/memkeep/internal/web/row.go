@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/memkeep/memkeep/internal/text"
 	"github.com/memkeep/memkeep/schema"
 	"github.com/memkeep/memkeep/workspace"
 )
@@ -23,7 +24,7 @@ type row struct {
 	Confident  bool
 }
 
-func (r *reading) row(l schema.Learning) row {
+func (r *pageBuilder) row(l schema.Learning) row {
 	row := row{
 		ID: line(l.ID(), shortLine), URL: r.at.Open(l.ID()), Tier: l.Tier(), Created: momentOf(l.Created(), r.now),
 		Pattern: unmarked(l.Pattern()), Resolution: unmarked(l.Resolution()),
@@ -35,18 +36,20 @@ func (r *reading) row(l schema.Learning) row {
 	return row
 }
 
-func (r *reading) resultRow(result workspace.Result) row {
+func (r *pageBuilder) resultRow(result workspace.Result) row {
 	row := r.row(result.Learning)
 	row.Pattern, row.Resolution = result.Pattern.Pieces, result.Resolution.Pieces
-	row.Confidence, row.Confident = fmt.Sprintf("%.2f", result.Confidence), result.Confidence >= workspace.Confident
+	row.Confidence = fmt.Sprintf("%.2f", result.Confidence)
+	row.Confident = result.Confidence >= workspace.Confident
 	return row
 }
 
-func unmarked(text string) []workspace.Piece {
-	if text = line(text, rowLine); text == "" {
+func unmarked(stored string) []workspace.Piece {
+	shown := line(stored, rowLine)
+	if shown == "" {
 		return nil
 	}
-	return []workspace.Piece{{Text: text}}
+	return []workspace.Piece{{Text: shown}}
 }
 
 func timeLeft(r workspace.Retention) string {
@@ -56,5 +59,5 @@ func timeLeft(r workspace.Retention) string {
 	case *r.Score <= 0:
 		return "due"
 	}
-	return plural(*r.Score, "day") + " left"
+	return text.Plural(*r.Score, "day") + " left"
 }

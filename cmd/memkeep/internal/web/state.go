@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/memkeep/memkeep/internal/text"
 	"github.com/memkeep/memkeep/schema"
 )
 
@@ -32,10 +33,12 @@ type fact struct {
 	Name, Value string
 	When        moment // set if the value is a time
 	URL         string
+	Tone        tone // set for a health check whose value is a verdict
 	field       schema.Field
+	value       schema.Value
 }
 
-func (r *reading) state() (*state, error) {
+func (r *pageBuilder) state() (*state, error) {
 	const most = 12
 	memory, err := r.State("")
 	if err != nil {
@@ -48,13 +51,18 @@ func (r *reading) state() (*state, error) {
 		Health:     cmp.Or(strings.ToLower(string(health)), line(r.status.Health, shortLine), "not set"),
 		HealthTone: map[schema.Health]tone{schema.Healthy: good, schema.Degraded: warning, schema.Critical: bad}[health],
 		Notes:      line(report.Get("notes").Text(), longLine),
-		Checks:     r.facts(append(report.Get("details").Members(), schema.Member{Name: "checked", Value: report.Get("last_check")}), most),
+		Checks:     r.healthChecks(report, most),
 		Handoff:    r.facts(handoff.Members(), most),
 		Lock:       lock{Held: r.status.Lock.Locked, By: line(valueOf(r.status.Lock.LockedBy), shortLine)},
 		Watching:   r.status.Watching,
 		Audited:    momentOf(r.status.AuditedAt, r.now),
 	}
-	s.Lock.Reason, s.Lock.Expires = line(valueOf(r.status.Lock.Reason), rowLine), momentOf(valueOf(r.status.Lock.ExpiresAt), r.now)
+	s.Lock.Reason = line(valueOf(r.status.Lock.Reason), rowLine)
+	s.Lock.Expires = momentOf(valueOf(r.status.Lock.ExpiresAt), r.now)
+	if failing := countFailing(report); failing > 0 && s.HealthTone == good {
+		s.Health += ", but " + text.Plural(failing, "check") + " failing"
+		s.HealthTone = warning
+	}
 	return s, nil
 }
 
@@ -66,11 +74,11 @@ func valueOf[T any](pointer *T) (value T) {
 }
 
 // facts lists the members that say something, and counts those past the limit.
-func (r *reading) facts(members []schema.Member, limit int) []fact {
+func (r *pageBuilder) facts(members []schema.Member, limit int) []fact {
 	members = slices.DeleteFunc(members, func(m schema.Member) bool { return m.Value.Text() == "" || m.Value == "[]" || m.Value == "{}" })
 	var facts []fact
 	for _, m := range members[:min(len(members), limit)] {
-		f := fact{Name: m.Name, Value: m.Value.Text(), field: schema.Field(m.Name)}
+		f := fact{Name: m.Name, Value: m.Value.Text(), field: schema.Field(m.Name), value: m.Value}
 		if m.Value.IsArray() {
 			var texts []string
 			for element := range m.Value.Elements() {
@@ -83,21 +91,22 @@ func (r *reading) facts(members []schema.Member, limit int) []fact {
 		if f.When.Short != "" {
 			f.Name = strings.TrimSuffix(f.Name, "_at")
 		}
-		f.Name, f.Value = strings.ReplaceAll(line(f.Name, shortLine), "_", " "), line(f.Value, longLine)
+		f.Name = strings.ReplaceAll(line(f.Name, shortLine), "_", " ")
+		f.Value = line(f.Value, longLine)
 		facts = append(facts, f)
 	}
 	if rest := len(members) - limit; rest > 0 {
-		facts = append(facts, fact{Name: "…", Value: number(rest) + " more"})
+		facts = append(facts, fact{Name: "…", Value: text.Number(rest) + " more"})
 	}
 	return facts
 }
 
 // alerts lists what needs a person's attention, the gravest first.
-func (r *reading) alerts() []notice {
+func (r *pageBuilder) alerts() []notice {
 	const most = 5
 	var alerts []notice
-	for _, text := range slices.Concat(r.status.Problems, r.status.Secrets) {
-		alerts = append(alerts, notice{Text: line(text, longLine), Tone: bad})
+	for _, problem := range slices.Concat(r.status.Problems, r.status.Secrets) {
+		alerts = append(alerts, notice{Text: line(problem, longLine), Tone: bad})
 	}
 	for _, e := range r.status.Unauthorized {
 		alerts = append(alerts, notice{Text: line(fmt.Sprintf("%s (%s); the edit is kept", e.Reason, relative(e.Time, r.now)), longLine), Tone: warning})
@@ -106,7 +115,7 @@ func (r *reading) alerts() []notice {
 		alerts = append(alerts, notice{Text: "the weekly audit is overdue; `memkeep apply-policies` runs it", Tone: warning})
 	}
 	if rest := len(alerts) - most; rest > 1 {
-		alerts = append(alerts[:most], notice{Text: number(rest) + " more warnings; `memkeep status` lists them all", Tone: warning})
+		alerts = append(alerts[:most], notice{Text: text.Number(rest) + " more warnings; `memkeep status` lists them all", Tone: warning})
 	}
 	return alerts
 }

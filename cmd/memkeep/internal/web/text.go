@@ -2,11 +2,10 @@ package web
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 	"time"
-	"unicode/utf8"
 
+	"github.com/memkeep/memkeep/internal/text"
 	"github.com/memkeep/memkeep/workspace"
 )
 
@@ -18,13 +17,7 @@ const (
 )
 
 // line makes stored text printable, on one line of at most width characters. The templates escape it.
-func line(text string, width int) string {
-	text = strings.Join(strings.Fields(workspace.Printable(text)), " ")
-	if utf8.RuneCountInString(text) > width {
-		return fmt.Sprintf("%.*s…", width-1, text)
-	}
-	return text
-}
+func line(stored string, width int) string { return text.OneLine(workspace.Printable(stored), width) }
 
 // A span is a stretch of one of memkeep's own messages.
 type span struct {
@@ -43,21 +36,6 @@ func codeSpans(message string) []span {
 		spans[i] = span{part, i%2 == 1}
 	}
 	return spans
-}
-
-// number writes a count with commas between its thousands.
-func number(n int) string {
-	if n < 1000 {
-		return strconv.Itoa(n)
-	}
-	return fmt.Sprintf("%s,%03d", number(n/1000), n%1000)
-}
-
-func plural(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return number(n) + " " + noun
 }
 
 // A moment is a time as the page shows it. The zero moment is not shown.
@@ -88,7 +66,7 @@ func relative(t, now time.Time) string {
 	case d < day:
 		amount = fmt.Sprintf("%d h", d/time.Hour)
 	case d < 30*day:
-		amount = plural(int(d/day), "day")
+		amount = text.Plural(int(d/day), "day")
 	default:
 		return t.Format("2 Jan 2006")
 	}

@@ -88,6 +88,7 @@ async function refresh() {
     const next = await load(location.href);
     if (asked !== step) stale = true;
     else if (next) {
+      document.getElementById("unreachable")?.remove();
       next.getElementById("outcome")?.replaceWith(byId("outcome").cloneNode(true)); // only the person's next step ends it
       apply(next);
     }
@@ -111,7 +112,10 @@ async function go(url, form) {
   app.removeAttribute("aria-busy");
   if (next) {
     const address = withoutTicket(next.URL);
-    if (address !== withoutTicket(location.href)) history.pushState(null, "", address);
+    if (address !== withoutTicket(location.href)) {
+      rememberScroll();
+      history.pushState(null, "", address);
+    }
     apply(next);
   } else {
     sayUnreachable();
@@ -128,7 +132,7 @@ function withoutTicket(address) {
 }
 
 function sayUnreachable() {
-  const notice = Object.assign(document.createElement("p"), { className: "notice bad" });
+  const notice = Object.assign(document.createElement("p"), { id: "unreachable", className: "notice bad" });
   notice.textContent = "memkeep does not answer. Run memkeep ui again, and open the address that it prints.";
   byId("outcome").replaceChildren(notice);
 }
@@ -174,8 +178,17 @@ app.addEventListener("submit", (event) => {
   if (!stepping || form.id === "search") void go(form.getAttribute("action") ?? "/", new URLSearchParams(fields));
 });
 
-addEventListener("popstate", async () => {
-  if (await go(location.href)) query.value = query.defaultValue;
+/** The browser restores the scroll position before the earlier page is back, so each entry of the history keeps its own. */
+function rememberScroll() {
+  history.replaceState({ scroll: scrollY }, "");
+}
+
+addEventListener("scrollend", () => stepping || rememberScroll());
+
+addEventListener("popstate", async (event) => {
+  if (!(await go(location.href))) return;
+  query.value = query.defaultValue;
+  scrollTo(0, event.state?.scroll ?? 0);
 });
 
 /** @type {(by: 1 | -1) => void} Moves the focus through the rows. */
@@ -188,8 +201,14 @@ function move(by) {
 addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey) return;
   if (event.target === query) {
-    if (event.key !== "ArrowDown") return;
-    move(1);
+    if (event.key === "ArrowDown") {
+      move(1);
+    } else if (event.key === "Escape") {
+      query.value = "";
+      query.blur();
+    } else {
+      return;
+    }
   } else if (event.key === "/") {
     query.focus();
     query.select();
