@@ -1,9 +1,9 @@
-// Package redact makes stored text safe to keep and to show: [Secrets] takes
-// credentials out of it and [Terminal] disarms its control characters.
+// Package redact makes stored text safe to keep and to show: [Secrets] takes credentials out of it, and [Terminal]
+// and [JSON] escape its control characters. It does no I/O.
 //
-// Start at scan, which walks the text once and offers each word to the
-// matchers in tokens.go (secrets known by their shape) and assignment.go
-// (secrets known by what precedes them). They use no regular expressions,
+// Start at scan, which walks the text once and offers each word to the matchers. A secret is known by its own look
+// (tokens.go, pem.go), by its place in a URL (url.go) or in a command (command.go), or by a key that names a secret
+// (key.go) together with a value that looks like one (shape.go, assignment.go). There are no regular expressions,
 // because every indexed learning and printed line passes through here.
 package redact
 
@@ -60,7 +60,7 @@ type secret struct {
 }
 
 // scan returns the secrets of text in order, without overlaps. It stays linear
-// because a matcher that fails has read only a bounded distance past its word.
+// because a matcher that fails has read only a bounded distance around its word.
 func scan(text string) []secret {
 	var found []secret
 	for i := 0; i < len(text); {
@@ -69,7 +69,7 @@ func scan(text string) []secret {
 			continue
 		}
 		end := skip(text, i, word)
-		if s := match(text, i, end); s.end > 0 {
+		if s := match(text, i, end); s.found() {
 			found = append(found, s)
 			end = s.end
 		}
@@ -78,94 +78,33 @@ func scan(text string) []secret {
 	return found
 }
 
-// match finds a secret that begins with, or is announced by, text[start:end].
+// found reports whether s is a secret, and not the zero value.
+func (s secret) found() bool { return s.end > 0 }
+
+// match finds a secret that begins with, or is announced by, the word text[start:end].
 func match(text string, start, end int) secret {
-	if s := token(text, start, end); s.end > 0 || end == len(text) {
+	var s secret
+	next := byteAt(text, end)
+	if end-start >= shortestToken || next != ' ' {
+		s = token(text, start, end)
+	}
+	switch {
+	case s.found():
+		return s
+	case next == ' ' && strings.HasSuffix(text[start:end], "-----BEGIN"):
+		s = privateKey(text, end+1)
+	case text[start] == '-':
+		s = afterFlag(text, start, end)
+	case next == ' ':
+		s = afterKeyword(text, start, end)
+	case next == ':':
+		s = inAddress(text, start, end)
+	}
+	if s.found() {
 		return s
 	}
-	switch text[end] {
-	case ' ':
-		if s := afterKeyword(text, start, end); s.end > 0 {
-			return s
-		}
-		if !opensAssignment(text, start, end) {
-			return secret{}
-		}
-	case ':':
-		if strings.HasPrefix(text[end:], "://") {
-			return urlPassword(text, end+len("://"))
-		}
-	case '=', '"', '\'', '\\', '>', '\t':
-	default:
-		return secret{}
+	if name := text[start:end]; mayNameSecret(name) || isValueLabel(name) {
+		return assignment(text, start, end)
 	}
-	return assignment(text, start, end)
-}
-
-// escapeLen is the length of the separator that opens s. An escape such as \n,
-// %3D or a colour code ends in a letter, which must not join the next word.
-func escapeLen(s string) int {
-	switch {
-	case s[0] == '\\' && len(s) > 1 && (s[1] == 'n' || s[1] == 'r' || s[1] == 't'):
-		return 2
-	case s[0] == '%' && len(s) > 2 && is(s[1], digit) && is(s[2], digit|upper):
-		return 3
-	case s[0] == 0x1b && len(s) > 2 && s[1] == '[':
-		if rest := strings.TrimLeft(s[2:], "0123456789;"); strings.HasPrefix(rest, "m") {
-			return len(s) - len(rest) + 1
-		}
-	}
-	return 1
-}
-
-// A class is a set of kinds of byte.
-type class uint8
-
-const (
-	lower class = 1 << iota
-	upper
-	digit
-	joiner // - and _
-	dot
-	base64Sign // + / and =
-
-	letter = lower | upper
-	alnum  = letter | digit
-	word   = alnum | joiner
-)
-
-var classes = [256]class{
-	'a': lower, lower, lower, lower, lower, lower, lower, lower, lower, lower, lower, lower, lower,
-	'n': lower, lower, lower, lower, lower, lower, lower, lower, lower, lower, lower, lower, lower,
-	'A': upper, upper, upper, upper, upper, upper, upper, upper, upper, upper, upper, upper, upper,
-	'N': upper, upper, upper, upper, upper, upper, upper, upper, upper, upper, upper, upper, upper,
-	'0': digit, digit, digit, digit, digit, digit, digit, digit, digit, digit,
-	'-': joiner, '_': joiner, '.': dot, '+': base64Sign, '/': base64Sign, '=': base64Sign,
-}
-
-func is(b byte, c class) bool { return classes[b]&c != 0 }
-
-// skip returns the index of the first byte at or after i that is not in c.
-func skip(s string, i int, c class) int {
-	for i < len(s) && is(s[i], c) {
-		i++
-	}
-	return i
-}
-
-// classesOf is the union of the classes of the bytes of s.
-func classesOf(s string) class {
-	var c class
-	for i := range len(s) {
-		c |= classes[s[i]]
-	}
-	return c
-}
-
-// head is at most the first n bytes of s.
-func head(s string, n int) string { return s[:min(n, len(s))] }
-
-// hasSuffixFold reports whether s ends in suffix, in any case.
-func hasSuffixFold(s, suffix string) bool {
-	return len(s) >= len(suffix) && strings.EqualFold(s[len(s)-len(suffix):], suffix)
+	return secret{}
 }

@@ -54,28 +54,13 @@ var secrets = []struct{ text, secret, kind string }{
 	{"aws_secret_access_key = §", noise(13) + "/" + noise(26), "key"},
 	{"GET /v1?api_key=§&page=2", "0a1b2c3d4e5f60718293a4b5c6d7e8f9", "key"},
 	{"client_secret: '§'", "3f2b8c1e-9d4a-4b7e-8a21-5c6d7e8f9a0b", "secret"},
+	{"DB_PASSWORD=§ make", "Xk2&9fjq,8L;mZ0", "password"},
+	{"db:\n  password: §\n", "opensesame", "password"},
+	{"mysql -uroot -p§ shop", "opensesame", "password"},
+	{"connect(password=§, port=1)", "hunter22", "password"},
+	{"git clone https://§@git.example.org/a", noise(40), "token in a URL"},
 	{"JWT_SECRET=§", "letmein99", "secret"},
 	{"GET /hook?token=§&v=2", strings.Repeat("qxkzplmv", 3), "token"},
-}
-
-var harmless = []string{
-	`FATAL: password authentication failed for user "app"`,
-	"Access denied for user 'root'@'localhost' (using password: YES)",
-	"token: expired", "password: required", "password=required", "password=null",
-	"Unexpected token: punc (})", "unexpected token 'newline'",
-	"PGPASSWORD=$DB_PASSWORD", "token: ${{ secrets.GITHUB_TOKEN }}", `password: "{{ vault_db }}"`,
-	"password=<your password>", "password=********", "API_KEY=YOUR_API_KEY", "token=%TOKEN%",
-	"postgres://app:${PASSWORD}@db/app", "postgres://user:password@host/db", "postgres://app:xxxxx@db",
-	"http://localhost:8080/users/@me", "ssh://git@host:22/repo", "http://[::1]:80/a@b", "docker://alpine:3.20@sha256:0a1b2c",
-	`secret "db-credentials-v2" not found`, "secret: db-credentials-5g8h7k9m2t", "secretName: tls2024prod1a",
-	"commit 9fceb02d0ae598e95dc970b74767f19372d61af8", "sha256:" + strings.Repeat("0a1b", 16),
-	"PWD=/home/ci/build2", "private_key: ~/.ssh/id_ed25519", "password = os.getenv2()", "password=cfg.db2.pass",
-	"Bearer authentication is required", "Bearer OAuth2AccessTokenProvider", "Basic Auth2Factor9x failed",
-	"token: org.apache.hadoop.security.token.SecretManager", "token=HDFS_DELEGATION_TOKEN", "max_token=4096",
-	"token=authenticationfailed-again", "secret=databasecredentials", "token: internationalization",
-	"pip install sk-learn-compatible-estimators", "npm_config_registry", "task-" + noise(32),
-	"expected " + begin + " but found a certificate", "-----BEGIN CERTIFICATE-----\n" + noise(64),
-	"docker run -u 1000:1000 app", "docker run --user www-data:www-data app", "",
 }
 
 func TestSecrets(t *testing.T) {
@@ -91,11 +76,9 @@ func TestSecrets(t *testing.T) {
 	}
 }
 
-func TestTalkAboutSecretsStays(t *testing.T) {
-	for _, text := range harmless {
-		if got := Secrets(text); got != text {
-			t.Errorf("Secrets(%q) = %q", text, got)
-		}
+func TestOtherPEMTextStays(t *testing.T) {
+	if text := "expected " + begin + " but found a certificate"; Secrets(text) != text {
+		t.Errorf("Secrets(%q) = %q", text, Secrets(text))
 	}
 }
 
@@ -108,9 +91,11 @@ func TestKindsAreListedOnce(t *testing.T) {
 
 func TestValue(t *testing.T) {
 	for v, want := range map[schema.Value]schema.Value{
-		`{"pattern":"caf\u00e9","n":1.0,"tags":[]}`:        `{"pattern":"caf\u00e9","n":1.0,"tags":[]}`,
-		`{"a":[1,{"b":"password\u003dhunter22 \"x\""}]}`:   `{"a":[1,{"b":"password=[REDACTED] \"x\""}]}`,
-		`{"db":{"password":"hunter22"},"token":"expired"}`: `{"db":{"password":"[REDACTED]"},"token":"expired"}`,
+		`{"pattern":"caf\u00e9","n":1.0,"tags":[]}`:                           `{"pattern":"caf\u00e9","n":1.0,"tags":[]}`,
+		`{"a":[1,{"b":"password\u003dhunter22 \"x\""}]}`:                      `{"a":[1,{"b":"password=[REDACTED] \"x\""}]}`,
+		`[{"name":"DB_PASSWORD","value":"hunter22"}]`:                         `[{"name":"DB_PASSWORD","value":"[REDACTED]"}]`,
+		schema.Value(`{"ghp_` + noise(36) + `":1,"gho_` + noise(36) + `":2}`): `{"[REDACTED]":1,"[REDACTED] 2":2}`,
+		`{"db":{"password":"hunter22"},"token":"expired"}`:                    `{"db":{"password":"[REDACTED]"},"token":"expired"}`,
 	} {
 		if got := Value(v); got != want || Value(got) != got {
 			t.Errorf("Value(%s) = %s, want %s", v, got, want)
@@ -139,11 +124,22 @@ func TestTerminal(t *testing.T) {
 	}
 }
 
+func TestJSON(t *testing.T) {
+	text := schema.String("café \u202e\u200b\u0085\x7f\U000e0041 日本")
+	got := schema.Value(JSON(string(text)))
+	if want := `"café \u202e\u200b\u0085\u007f\udb40\udc41 日本"`; string(got) != want || got.Text() != text.Text() {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
 func FuzzRedact(f *testing.F) {
+	for _, form := range forms(f, "secrets.txt") {
+		f.Add(slot.ReplaceAllString(form, noise(20)))
+	}
 	for _, c := range secrets {
 		f.Add(strings.Replace(c.text, "§", c.secret, 1))
 	}
-	for _, text := range harmless {
+	for _, text := range forms(f, "harmless.txt") {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
@@ -166,6 +162,7 @@ func BenchmarkSecrets(b *testing.B) {
 	for name, unit := range map[string]string{
 		"prose":       "ERROR dial tcp 10.0.0.7:5432: connection refused. Restart the pooler and raise max_connections to 200.\n",
 		"assignments": "password=", "urls": "a://b:", "jwts": "eyJaaaaaaaaaaaaaaaaaaaa.a.", "keys": begin + " ",
+		"pairs": "name: a value: ", "flags": "mysql -p ", "pipes": "echo | ",
 	} {
 		text := strings.Repeat(unit, 1<<20/len(unit))
 		b.Run(name, func(b *testing.B) {

@@ -47,16 +47,54 @@ var shapes = [...]shape{
 	{"SG.", word | dot, 60, "SendGrid key"},
 	{"shpat_", alnum, 32, "Shopify token"},
 	{"tskey-", word, 24, "Tailscale key"},
+	{"hvb.", word, 24, "Vault token"},
+	{"glptt-", word, 20, "GitLab token"},
+	{"glcbt-", word, 20, "GitLab token"},
+	{"glc_", alnum | base64Sign, 32, "Grafana token"},
+	{"xoxe-", word, 30, "Slack token"},
+	{"xoxc-", word, 30, "Slack token"},
+	{"discord.com/api/webhooks/", word | base64Sign, 60, "Discord webhook"},
+	{"rk_test_", alnum, 16, "Stripe key"},
+	{"xai-", alnum, 40, "API key"},
+	{"pplx-", alnum, 40, "API key"},
+	{"r8_", alnum, 36, "API key"},
+	{"ATATT3", word | base64Sign, 60, "Atlassian token"},
+	{"lin_api_", alnum, 32, "Linear key"},
+	{"ntn_", alnum, 40, "Notion token"},
+	{"sntrys_", word | base64Sign, 40, "Sentry token"},
+	{"sntryu_", alnum, 40, "Sentry token"},
+	{"sbp_", alnum, 40, "Supabase token"},
+	{"sb_secret_", word, 24, "Supabase key"},
+	{"dapi", lower | digit, 32, "Databricks token"},
+	{"dp.st.", word | dot, 40, "Doppler token"},
+	{"dp.pt.", alnum, 40, "Doppler token"},
+	{"pul-", alnum, 40, "Pulumi token"},
+	{"PMAK-", word, 50, "Postman key"},
+	{"NRAK-", alnum, 27, "New Relic key"},
+	{"sqp_", alnum, 40, "SonarQube token"},
+	{"squ_", alnum, 40, "SonarQube token"},
 	{"AGE-SECRET-KEY-1", upper | digit, 58, "private key"},
 }
+
+// shortestToken is the least length of a token that is one word.
+const shortestToken = 18
 
 const awsKey = "AWS access key"
 
 // token matches a secret that starts with the word text[start:end] and is
 // known by its shape alone.
 func token(text string, start, end int) secret {
-	// No token is shorter than this, or ends its first word with a space.
-	if end-start < 18 && (end+1 >= len(text) || text[end] != '.' || !is(text[end+1], word)) {
+	switch byteAt(text, end) {
+	case '~':
+		if s := azureSecret(text, start, end); s.found() {
+			return s
+		}
+	case ':':
+		if s := telegramToken(text, start, end); s.found() {
+			return s
+		}
+	}
+	if end-start < shortestToken && !continuesAfterDot(text, end) {
 		return secret{}
 	}
 	if strings.HasPrefix(text[start:], "eyJ") {
@@ -81,6 +119,8 @@ func (s *shape) match(text string, start int) secret {
 		return secret{}
 	case s.body&joiner != 0 && isName(sample): // sk-learn-compatible-estimators
 		return secret{}
+	case strings.Trim(sample, "xX0-_.") == "": // a placeholder
+		return secret{}
 	}
 	end := skip(text, from, s.body)
 	for text[end-1] == '.' { // the sentence's full stop
@@ -89,20 +129,10 @@ func (s *shape) match(text string, start int) secret {
 	return secret{start, end, s.kind}
 }
 
-// isName reports whether s is short words joined together rather than a key.
-func isName(s string) bool {
-	for part := range strings.FieldsFuncSeq(s, func(r rune) bool { return r == '-' || r == '_' || r == '.' }) {
-		if len(part) >= 16 || len(part) >= 8 && classesOf(part) != lower {
-			return false
-		}
-	}
-	return classesOf(s)&letter != letter
-}
-
 // jwt matches the dotted parts of a JSON Web Token, whose header is text[start:end].
 func jwt(text string, start, end int) secret {
 	parts := 1
-	for parts < 5 && end+1 < len(text) && text[end] == '.' && is(text[end+1], word) {
+	for parts < 5 && continuesAfterDot(text, end) {
 		next := skip(text, end+1, word)
 		if parts == 1 && next-end <= 8 {
 			return secret{}
@@ -116,94 +146,32 @@ func jwt(text string, start, end int) secret {
 	return secret{start, end, "JSON Web Token"}
 }
 
-// privateKey matches the body of a PEM block whose label starts at text[from].
-// The BEGIN and END lines stay, since errors quote them. A key that was cut
-// short has no END line, so the body is told by its own look.
-func privateKey(text string, from int) secret {
-	label, _, ok := strings.Cut(head(text[from:], 48), "-----")
-	if !ok || !strings.Contains(label, "PRIVATE KEY") {
-		return secret{}
-	}
-	found := secret{kind: "private key"}
-	for i, headers := from+len(label)+len("-----"), 0; ; {
-		i = skipLineBreaks(text, i)
-		if n := pemHeaderLen(text[i:]); n > 0 && headers < 4 {
-			i += n
-			headers++
-			continue
-		}
-		end := skip(text, i, alnum|base64Sign)
-		last := found.end > 0 && (strings.HasSuffix(text[i:end], "=") || closesPEM(text, end))
-		if end == i || end-i < 16 && !last && !closesPEM(text, end) {
-			return found
-		}
-		if found.end == 0 {
-			found.start = i
-		}
-		found.end, i = end, end
-	}
+func continuesAfterDot(text string, i int) bool {
+	return byteAt(text, i) == '.' && is(byteAt(text, i+1), word)
 }
 
-// closesPEM reports whether an END line, or the checksum before PGP's, follows text[:i].
-func closesPEM(text string, i int) bool {
-	rest := text[skipLineBreaks(text, i):]
-	return strings.HasPrefix(rest, "-----END") || strings.HasPrefix(rest, "=")
+// azureSecret matches a client secret of Microsoft Entra, which has a digit and "Q~" after its first three characters.
+func azureSecret(text string, start, end int) secret {
+	if end-start != 5 || text[end-1] != 'Q' || !is(text[end-2], digit) {
+		return secret{}
+	}
+	for last := min(start+40, len(text)); end < last && (is(text[end], word|dot) || text[end] == '~'); {
+		end++
+	}
+	if end-start < 37 {
+		return secret{}
+	}
+	return secret{start, end, "Azure client secret"}
 }
 
-func pemHeaderLen(s string) int {
-	for _, name := range [...]string{"Proc-Type:", "DEK-Info:", "Version:", "Comment:"} {
-		if strings.HasPrefix(s, name) {
-			return max(0, strings.IndexAny(head(s, 128), "\n\\"))
-		}
-	}
-	return 0
-}
-
-// skipLineBreaks passes white space, also when it is escaped as in JSON.
-func skipLineBreaks(text string, i int) int {
-	for i < len(text) {
-		switch text[i] {
-		case ' ', '\t', '\r', '\n':
-			i++
-		case '\\':
-			i += escapeLen(text[i:])
-		default:
-			return i
-		}
-	}
-	return i
-}
-
-// urlPassword matches the password of user:password@host, which starts at text[from].
-func urlPassword(text string, from int) secret {
-	rest := head(text[from:], 512)
-	if n := strings.IndexAny(rest, " \t\r\n\"'<>`"); n >= 0 {
-		rest = rest[:n]
-	}
-	colon := strings.IndexAny(rest, ":/?#[")
-	if colon < 0 || rest[colon] != ':' {
+// telegramToken matches a bot's token: its number, which ends at text[end], a colon, and 35 characters.
+func telegramToken(text string, start, end int) secret {
+	number := strings.TrimPrefix(text[start:end], "bot")
+	if len(number) < 8 || !strings.HasPrefix(text[end:], ":AA") || !consistsOf(number, digit) {
 		return secret{}
 	}
-	rest = rest[colon+1:]
-	at := strings.IndexByte(rest, '@')
-	if at <= 0 {
+	if skip(head(text[end+1:], 40), 0, word) != 35 {
 		return secret{}
 	}
-	// People paste passwords with an unescaped @, so the host follows the last one.
-	host := rest[at:]
-	if n := strings.IndexAny(host, "/?#,;"); n >= 0 {
-		host = host[:n]
-	}
-	password := rest[:at+strings.LastIndexByte(host, '@')]
-	// In host:8080/users/@me, what follows the colon is a port and a path.
-	port := skip(password, 0, digit)
-	if port < len(password) && (password[port] == '/' || port > 0 && strings.IndexByte("?#,;", password[port]) >= 0) {
-		return secret{}
-	}
-	// In docker://alpine:3.20@sha256:..., it is a tag.
-	if isPlaceholder(password) || strings.HasPrefix(host, "@sha256:") {
-		return secret{}
-	}
-	start := from + colon + 1
-	return secret{start, start + len(password), "password in a URL"}
+	return secret{end + 1, end + 36, "Telegram token"}
 }

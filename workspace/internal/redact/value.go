@@ -1,42 +1,36 @@
 package redact
 
 import (
+	"strconv"
 	"strings"
 
 	"github.com/memkeep/memkeep/schema"
 )
 
-// Value returns v with [Secrets] applied to every string in it, at any depth.
-// A member's name counts as context, so {"password": "hunter22"} is caught.
-// What holds no secret keeps its bytes.
+// Value returns v with [Secrets] applied to every string and every member's name in it, at any depth.
+// A member's name counts as context, so {"password": "hunter22"} is caught. What holds no secret keeps its bytes.
 func Value(v schema.Value) schema.Value {
 	// Escapes can hide a secret from a look at the JSON itself, but most values have none.
 	if !strings.Contains(string(v), `\`) && len(scan(string(v))) == 0 {
 		return v
 	}
-	return member("", v)
+	return Member("", v)
 }
 
-func member(name string, v schema.Value) schema.Value {
+// Member is [Value] for a value that is stored under a name.
+func Member(name string, v schema.Value) schema.Value {
 	switch {
 	case v.IsObject():
-		members, changed := v.Members(), false
-		for i, m := range members {
-			members[i].Value = member(m.Name, m.Value)
-			changed = changed || members[i].Value != m.Value
-		}
-		if changed {
-			return schema.Object(members...)
-		}
+		return object(v)
 	case v.IsArray():
 		var elements []string
 		for e := range v.Elements() {
-			elements = append(elements, string(member(name, e)))
+			elements = append(elements, string(Member(name, e)))
 		}
 		return schema.Value("[" + strings.Join(elements, ",") + "]")
 	case strings.HasPrefix(string(v), `"`):
 		text := v.Text()
-		if name != "" && keyKind(name) != "" && assignment(name+`:`+string(v), 0, len(name)).end > 0 {
+		if isSecretUnder(name, text) {
 			return schema.String(Mask)
 		}
 		if clean := Secrets(text); clean != text {
@@ -44,4 +38,39 @@ func member(name string, v schema.Value) schema.Value {
 		}
 	}
 	return v
+}
+
+// isSecretUnder reports whether a whole string is a secret, given the name that it is stored under.
+func isSecretUnder(name, text string) bool {
+	if !mayNameSecret(name) || strings.EqualFold(name, "key") {
+		return false
+	}
+	k := keyOf(name)
+	return k.kind != "" && k.kind != sessionKind && k.holds(head(text, sampleLen), literal)
+}
+
+func object(v schema.Value) schema.Value {
+	members, changed := v.Members(), false
+	setting, masked := "", 0
+	for i, m := range members {
+		if nameLabels.has(m.Name) {
+			setting = m.Value.Text()
+		}
+		context := m.Name
+		if isValueLabel(m.Name) { // {"name": "DB_PASSWORD", "value": ...}
+			context = setting
+		}
+		clean := schema.Member{Name: Secrets(m.Name), Value: Member(context, m.Value)}
+		if clean.Name != m.Name {
+			masked++
+			if masked > 1 { // two members must not end with one name
+				clean.Name += " " + strconv.Itoa(masked)
+			}
+		}
+		members[i], changed = clean, changed || clean != m
+	}
+	if !changed {
+		return v
+	}
+	return schema.Object(members...)
 }
