@@ -3,7 +3,6 @@ package workspace
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -177,11 +176,8 @@ func (w *Workspace) recentEvidence() []string {
 }
 
 func explainEvidence(doing string, err error) error {
-	switch {
-	case err == nil:
+	if err == nil {
 		return nil
-	case errors.Is(err, evidence.ErrLockHeld):
-		return access.Fail(ErrLocked, "end or resume the program that has the file open (`lsof` shows it)", "%s: %w", doing, err)
 	}
 	return access.Explain(fmt.Errorf("%s: %w", doing, err))
 }

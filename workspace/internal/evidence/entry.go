@@ -11,6 +11,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/google/uuid"
+
+	"github.com/memkeep/memkeep/internal/disk"
 )
 
 // The sources of evidence.
@@ -81,20 +83,30 @@ func (e Entry) encode(to *bytes.Buffer) error {
 	return enc.Encode(l)
 }
 
-// decode reads a stored line. It reports false for what a crash left of one.
-func decode(data []byte) (Entry, bool) {
+// errNoEntry stands for a line that holds no entry, such as what a crash left of one.
+var errNoEntry = errors.New("the line holds no entry")
+
+// decode reads a stored line. It fails with errNoEntry, or with [disk.ErrNewerFormat].
+func decode(data []byte) (Entry, error) {
 	var l line
-	if json.Unmarshal(data, &l) != nil {
+	err := json.Unmarshal(data, &l)
+	if l.Version > lineVersion { // its other fields may have other types, so this comes before the error
+		return Entry{}, disk.ErrNewerFormat
+	}
+	if err != nil {
 		// A whole entry may follow a torn one, a BOM or a power cut's zeros.
 		if i := bytes.LastIndex(data, []byte(lineStart)); i > 0 {
 			return decode(data[i:])
 		}
-		return Entry{}, false
+		return Entry{}, errNoEntry
+	}
+	if l.ID == "" || l.CreatedAt.IsZero() {
+		return Entry{}, errNoEntry
 	}
 	if l.Exact != nil {
 		l.Text = string(l.Exact)
 	}
-	return l.Entry, l.ID != "" && !l.CreatedAt.IsZero()
+	return l.Entry, nil
 }
 
 // A Row is an entry as the window shows it. It follows from the entry and the

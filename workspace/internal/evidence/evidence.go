@@ -6,6 +6,7 @@
 // reads the lines that it does not cover yet, so a crash after an append, or a
 // deleted window, costs time and never a row.
 //
+// It touches evidence/ and .memkeep/window.json in the state folder, and nothing else.
 // Start at [Store]. Writers take a lock of their own, so recording a turn does
 // not queue behind work on learnings. Readers take none.
 package evidence
@@ -59,6 +60,9 @@ func (s *Store) Add(ctx context.Context, e Entry, now time.Time) (Row, error) {
 
 // append writes entries to their files. The caller holds the lock.
 func (s *Store) append(entries []Entry, now time.Time) error {
+	if err := s.checkFormat(); err != nil {
+		return err
+	}
 	var lines [len(logNames)]bytes.Buffer
 	for _, e := range entries {
 		if err := e.encode(&lines[logOf(e)]); err != nil {
@@ -85,6 +89,18 @@ func (s *Store) append(entries []Entry, now time.Time) error {
 		_ = s.save(w, now)
 	}
 	return nil
+}
+
+// checkFormat fails if a later release wrote the window, or a line that the window does not cover yet.
+func (s *Store) checkFormat() error {
+	w, err := s.open()
+	if err == nil {
+		w.close()
+	}
+	if errors.Is(err, disk.ErrNewerFormat) {
+		return err
+	}
+	return nil // no other fault of a reader may keep evidence from being stored
 }
 
 // Rows returns the rows of the window that have not expired at now, oldest
@@ -151,7 +167,12 @@ func (s *Store) Prune(ctx context.Context, now time.Time) (int, error) {
 
 // Rebuild makes the window again from the evidence alone and returns how many rows it has.
 func (s *Store) Rebuild(ctx context.Context, now time.Time) (int, error) {
-	afresh := func() (*window, error) { return s.openFrom(nil) }
+	afresh := func() (*window, error) {
+		if err := s.checkFormat(); err != nil {
+			return nil, err
+		}
+		return s.openFrom(nil)
+	}
 	return s.edit(ctx, now, afresh, func(w *window) (int, error) {
 		w.drop(s.expiry(now))
 		return w.count(s.expiry(now))
@@ -166,14 +187,15 @@ func (s *Store) Unreadable() (places []string, err error) {
 			return nil, err
 		}
 		n := 0
-		err = l.lines(0, l.size, func(_ int64, line []byte) bool {
+		err = l.records(0, l.size, func(r record) bool {
 			n++
-			if _, ok := decode(line); !ok && len(bytes.TrimSpace(line)) > 0 {
+			if !r.isEntry && !r.isBlank {
 				places = append(places, fmt.Sprintf("%s:%d", name, n))
 			}
 			return true
 		})
-		if l.close(); err != nil {
+		l.close()
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -188,7 +210,8 @@ func (s *Store) edit(ctx context.Context, now time.Time, open func() (*window, e
 			return err
 		}
 		defer w.close()
-		if n, err = change(w); err != nil {
+		n, err = change(w)
+		if err != nil {
 			return err
 		}
 		if err := s.save(w, now); err != nil {

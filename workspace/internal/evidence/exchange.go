@@ -39,15 +39,15 @@ func (l log) after(p Position, entries []Entry, limit int) ([]Entry, Position, e
 		p = Position{}
 	}
 	end := p.Offset
-	err := l.lines(end, l.size, func(offset int64, line []byte) bool {
-		e, ok := decode(line)
-		if len(entries) >= limit || !ok && !isWhole(line) {
+	err := l.records(end, l.size, func(r record) bool {
+		isUnfinished := !r.isEntry && !r.isWhole
+		if len(entries) >= limit || isUnfinished {
 			return false
 		}
-		if ok {
-			entries = append(entries, e)
+		if r.isEntry {
+			entries = append(entries, r.Entry)
 		}
-		end = offset + int64(len(line))
+		end = r.end
 		return true
 	})
 	if err != nil {

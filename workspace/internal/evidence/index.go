@@ -43,18 +43,18 @@ func (x *index) catchUp(l log) error {
 		*x = index{}
 	}
 	end := x.End.Offset
-	err := l.lines(end, l.size, func(offset int64, line []byte) bool {
-		if !isWhole(line) { // it may still be being written
+	err := l.records(end, l.size, func(r record) bool {
+		if !r.isWhole {
 			return false
 		}
-		end = offset + int64(len(line))
+		end = r.end
 		if n := len(x.Blocks); n == 0 || end-x.Blocks[n-1].Start > blockSize {
-			x.Blocks = append(x.Blocks, block{Start: offset, Newest: math.MinInt64})
+			x.Blocks = append(x.Blocks, block{Start: r.start, Newest: math.MinInt64})
 		}
 		last := &x.Blocks[len(x.Blocks)-1]
 		last.End = end
-		if e, ok := decode(line); ok {
-			last.Newest = max(last.Newest, e.CreatedAt.UnixMicro())
+		if r.isEntry {
+			last.Newest = max(last.Newest, r.CreatedAt.UnixMicro())
 		}
 		return true
 	})

@@ -2,47 +2,30 @@ package evidence
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"time"
 
-	"github.com/gofrs/flock"
+	"github.com/memkeep/memkeep/internal/disk"
+	"github.com/memkeep/memkeep/internal/filelock"
 )
 
 const lockWait = 30 * time.Second
 
-// ErrLockHeld means that a writer gave up waiting for its turn.
-var ErrLockHeld = errors.New("another program holds it, and did not let go within 30s")
+// lockPath is beside the evidence, so that deleting the local folder cannot let two writers in.
+func (s *Store) lockPath() string { return filepath.Join(s.dir, ".lock") }
 
-// The lock lives with the evidence, so deleting the local folder cannot let two writers in.
-func (s *Store) lock() *flock.Flock { return flock.New(filepath.Join(s.dir, ".lock")) }
-
-// locked runs fn while no other writer does. It waits in the kernel's queue,
-// where polling would starve.
+// locked runs fn while no other writer does.
 func (s *Store) locked(ctx context.Context, fn func() error) error {
 	if err := makeIgnoredDir(s.dir); err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, lockWait, ErrLockHeld)
-	defer cancel()
-	lock, taken := s.lock(), make(chan error, 1)
-	go func() { taken <- lock.Lock() }()
-	select {
-	case err := <-taken:
-		if err != nil {
-			return err
-		}
-		defer lock.Close()
-		return fn()
-	case <-ctx.Done():
-		go func() { // the wait cannot be called off, so let go on arrival
-			<-taken
-			_ = lock.Close()
-		}()
-		return fmt.Errorf("lock %s: %w", lock.Path(), context.Cause(ctx))
+	lock, err := filelock.NewQueue(s.lockPath()).Acquire(ctx, lockWait)
+	if err != nil {
+		return err
 	}
+	defer lock.Release()
+	return fn()
 }
 
 // ifFree runs fn under the lock if that can be had at once.
@@ -50,11 +33,12 @@ func (s *Store) ifFree(fn func()) {
 	if makeIgnoredDir(s.dir) != nil {
 		return
 	}
-	lock := s.lock()
-	defer lock.Close()
-	if ok, _ := lock.TryLock(); ok {
-		fn()
+	lock, err := filelock.Try(s.lockPath())
+	if err != nil {
+		return
 	}
+	defer lock.Release()
+	fn()
 }
 
 // makeIgnoredDir makes a folder that git does not see.
@@ -63,8 +47,8 @@ func makeIgnoredDir(dir string) error {
 	if info, err := os.Stat(ignore); err == nil && info.Size() > 0 {
 		return nil
 	}
-	if err := os.MkdirAll(dir, 0o777); err != nil {
+	if err := disk.MkdirAll(dir, 0o777); err != nil {
 		return err
 	}
-	return os.WriteFile(ignore, []byte("*\n"), 0o666)
+	return disk.WriteFile(ignore, []byte("*\n"), 0o666)
 }

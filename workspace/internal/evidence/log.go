@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"errors"
+	"fmt"
 	"hash/crc32"
 	"io"
 	"io/fs"
@@ -45,6 +46,33 @@ func (l log) close() {
 	if l.file != nil {
 		_ = l.file.Close() // only read
 	}
+}
+
+// A record is one line of a log.
+type record struct {
+	Entry
+	start, end int64
+	isEntry    bool // false for a line that a crash tore
+	isBlank    bool
+	isWhole    bool // false for a last line with no newline, which may still be being written
+}
+
+// records calls visit with each line from start to end, until visit returns false. Every reader comes through
+// here, so none passes over a line of a later format.
+func (l log) records(start, end int64, visit func(record) bool) error {
+	var refusal error
+	err := l.lines(start, end, func(offset int64, line []byte) bool {
+		e, err := decode(line)
+		if errors.Is(err, disk.ErrNewerFormat) {
+			refusal = fmt.Errorf("read %s: %w", l.file.Name(), err)
+			return false
+		}
+		return visit(record{
+			Entry: e, start: offset, end: offset + int64(len(line)),
+			isEntry: err == nil, isBlank: len(bytes.TrimSpace(line)) == 0, isWhole: isWhole(line),
+		})
+	})
+	return errors.Join(err, refusal)
 }
 
 // lines calls visit with each line from start to end, its newline included if

@@ -4,10 +4,13 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"time"
+
+	"github.com/memkeep/memkeep/internal/disk"
 )
 
 const windowVersion = 1
@@ -38,24 +41,34 @@ func (s *Store) open() (*window, error) {
 func (s *Store) openFrom(data []byte) (*window, error) {
 	w := &window{stored: data}
 	var file windowFile
-	if json.Unmarshal(data, &file) == nil && file.Version == windowVersion {
+	err := json.Unmarshal(data, &file)
+	if file.Version > windowVersion {
+		return nil, fmt.Errorf("read %s: %w", s.windowPath(), disk.ErrNewerFormat)
+	}
+	if err == nil && file.Version == windowVersion {
 		w.indexes = file.Files
 	}
 	for i, name := range logNames {
-		var err error
-		if w.logs[i], err = openLog(filepath.Join(s.dir, name)); err == nil {
-			w.lag += w.logs[i].size
-			if w.logs[i].holds(w.indexes[i].End) {
-				w.lag -= w.indexes[i].End.Offset
-			}
-			err = w.indexes[i].catchUp(w.logs[i])
-		}
-		if err != nil {
+		if err := w.openLog(i, filepath.Join(s.dir, name)); err != nil {
 			w.close()
 			return nil, err
 		}
 	}
 	return w, nil
+}
+
+// openLog opens the ith evidence file, and brings its index up to date.
+func (w *window) openLog(i int, path string) error {
+	l, err := openLog(path)
+	if err != nil {
+		return err
+	}
+	w.logs[i] = l
+	w.lag += l.size
+	if l.holds(w.indexes[i].End) {
+		w.lag -= w.indexes[i].End.Offset
+	}
+	return w.indexes[i].catchUp(l)
 }
 
 func (w *window) close() {
@@ -84,10 +97,10 @@ func (s *Store) save(w *window, now time.Time) error {
 		return err
 	}
 	next := s.windowPath() + ".next"
-	if err := os.WriteFile(next, data, 0o600); err != nil {
+	if err := disk.WriteFile(next, data, 0o600); err != nil {
 		return err
 	}
-	return os.Rename(next, s.windowPath())
+	return disk.Disk{}.Rename(next, s.windowPath())
 }
 
 // drop takes out of w every present entry created at or before through.
@@ -122,7 +135,8 @@ func (w *window) find(q query) ([]Entry, error) {
 	for _, b := range w.candidates(q) {
 		if q.limit > 0 && len(found) >= q.limit {
 			slices.SortFunc(found, newestFirst)
-			if found = found[:q.limit]; b.Newest < found[q.limit-1].CreatedAt.UnixMicro() {
+			found = found[:q.limit]
+			if b.Newest < found[q.limit-1].CreatedAt.UnixMicro() {
 				break
 			}
 		}
@@ -155,14 +169,22 @@ func (w *window) count(after int64) (int, error) {
 
 // visit calls fn with each entry of b that q selects.
 func (w *window) visit(b candidate, q query, fn func(placed)) error {
-	return w.logs[b.log].lines(b.Start, b.End, func(offset int64, line []byte) bool {
-		e, ok := decode(line)
-		created := e.CreatedAt.UnixMicro()
-		if ok && created > q.after && (q.user == "" || q.user == e.User) && (q.dropped || !w.indexes[b.log].dropped(offset, created)) {
-			fn(placed{e, b.log, offset})
+	return w.logs[b.log].records(b.Start, b.End, func(r record) bool {
+		if r.isEntry && q.selects(r, &w.indexes[b.log]) {
+			fn(placed{r.Entry, b.log, r.start})
 		}
 		return true
 	})
+}
+
+// selects reports whether q selects an entry of the file that x describes.
+func (q query) selects(r record, x *index) bool {
+	created := r.CreatedAt.UnixMicro()
+	isOtherUsers := q.user != "" && q.user != r.User
+	if created <= q.after || isOtherUsers {
+		return false
+	}
+	return q.dropped || !x.dropped(r.start, created)
 }
 
 // A candidate is a block that may hold entries that a query selects.

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/memkeep/memkeep/archiver"
+	"github.com/memkeep/memkeep/internal/disk"
 	"github.com/memkeep/memkeep/schema"
 	"github.com/memkeep/memkeep/workspace/internal/access"
 	"github.com/memkeep/memkeep/workspace/internal/store"
@@ -69,7 +70,7 @@ func writePages(h *access.Handle, pages map[string]string) error {
 	for _, name := range append(old, indexName) {
 		path := filepath.Join(dir, name)
 		if isNewerFormat(firstLine(path)) {
-			return fmt.Errorf("read %s: %w", path, store.ErrNewerFormat)
+			return fmt.Errorf("read %s: %w", path, disk.ErrNewerFormat)
 		}
 	}
 	for _, name := range old {
@@ -98,7 +99,7 @@ func writePage(h *access.Handle, path, text string) error {
 	old, err := os.ReadFile(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		err = os.MkdirAll(filepath.Dir(path), 0o777)
+		err = disk.MkdirAll(filepath.Dir(path), 0o777)
 	case err != nil:
 		return err
 	case string(old) == text:
@@ -172,7 +173,7 @@ func AppendNote(path string, l schema.Learning) (appended bool, err error) {
 }
 
 func appendFile(path, text string) error {
-	f, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o666)
+	f, err := disk.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o666)
 	if err != nil {
 		return err
 	}
