@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/memkeep/memkeep/archiver"
 	"github.com/memkeep/memkeep/schema"
 	"github.com/memkeep/memkeep/workspace/internal/access"
 	"github.com/memkeep/memkeep/workspace/internal/evidence"
@@ -160,19 +159,6 @@ func (w *Workspace) evidence(need schema.Permission) (*evidence.Store, error) {
 func (w *Workspace) evidenceWith(ttl time.Duration) *evidence.Store {
 	_ = w.access.Store.EnsureLocal() // so that the folder is as private as memory.json; readers do without it
 	return evidence.New(w.access.Store.Path(), ttl)
-}
-
-// recentEvidence returns the texts that protect learnings from decay. They do not depend on the window or its TTL.
-func (w *Workspace) recentEvidence() []string {
-	entries, err := w.evidenceWith(evidence.DefaultTTL).Recent(w.access.Now(), archiver.EvidenceWindow)
-	if err != nil {
-		w.access.Warnf("%v; recent evidence protects no learning this time", err)
-	}
-	texts := make([]string, len(entries))
-	for i, e := range entries {
-		texts[i] = e.Text
-	}
-	return texts
 }
 
 func explainEvidence(doing string, err error) error {

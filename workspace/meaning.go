@@ -5,6 +5,7 @@ import (
 	"os"
 
 	"github.com/memkeep/memkeep/workspace/internal/access"
+	"github.com/memkeep/memkeep/workspace/internal/doctor"
 	"github.com/memkeep/memkeep/workspace/internal/embed"
 	"github.com/memkeep/memkeep/workspace/internal/semantic"
 )
@@ -101,4 +102,19 @@ func modelSettings(getenv func(string) string) embed.Settings {
 		getenv = os.Getenv
 	}
 	return embed.FromEnvironment(getenv)
+}
+
+func examineModel(ctx context.Context, e *doctor.Exam) string {
+	status := CheckModel(ctx, e.Access.Getenv)
+	files, _ := os.ReadDir(status.Path)
+	switch {
+	case status.Ready:
+	case status.Endpoint == "" && len(files) == 0:
+		return "none, so search goes by words; `memkeep model pull` adds search by meaning"
+	case status.Endpoint == "":
+		e.Report(SeverityWarning, "memkeep model pull", "%s", status.Problem)
+	default:
+		e.Report(SeverityWarning, "start the endpoint, then: memkeep model status", "%s", status.Problem)
+	}
+	return status.Model + " is ready"
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/memkeep/memkeep/archiver"
 	"github.com/memkeep/memkeep/schema"
 	"github.com/memkeep/memkeep/workspace/internal/access"
+	"github.com/memkeep/memkeep/workspace/internal/audit"
 	"github.com/memkeep/memkeep/workspace/internal/semantic"
 	"github.com/memkeep/memkeep/workspace/internal/store"
 )
@@ -35,7 +36,7 @@ func (w *Workspace) Show(ctx context.Context, id string) (Shown, error) {
 		if !ok {
 			return w.unknownID(tx, id)
 		}
-		around, done := w.surroundings(ctx, tx, semantic.ReaderTimeout)
+		around, done := audit.Surroundings(ctx, w.access, tx, semantic.ReaderTimeout)
 		defer done()
 		shown = Shown{access.Present(tx, l, tier), tx.Retention(around)(l)}
 		return nil

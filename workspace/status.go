@@ -3,9 +3,9 @@ package workspace
 import (
 	"time"
 
-	"github.com/memkeep/memkeep/archiver"
 	"github.com/memkeep/memkeep/schema"
 	"github.com/memkeep/memkeep/workspace/internal/access"
+	"github.com/memkeep/memkeep/workspace/internal/audit"
 	"github.com/memkeep/memkeep/workspace/internal/redact"
 	"github.com/memkeep/memkeep/workspace/internal/store"
 )
@@ -52,8 +52,8 @@ func (w *Workspace) Status() (Status, error) {
 		m := tx.Memory()
 		s = Status{
 			Root: w.access.Root, Revision: m.Revision, Health: redact.Secrets(m.Health()), Lock: lockState(m.InfraLock()), Learnings: tx.Counts(),
-			Watching: w.Watched(), AuditedAt: tx.Notes.AuditedAt, AuditOverdue: auditOverdue(tx), Promotable: len(tx.Promotable()),
-			Unauthorized: unauthorized(tx), Secrets: []string{}, Problems: problems(tx), Quarantine: append([]string{}, w.access.Store.Quarantined()...),
+			Watching: w.Watched(), AuditedAt: tx.Notes.AuditedAt, AuditOverdue: audit.Overdue(tx), Promotable: len(tx.Promotable()),
+			Unauthorized: access.Unauthorized(tx), Secrets: []string{}, Problems: problems(tx), Quarantine: append([]string{}, w.access.Store.Quarantined()...),
 		}
 		if kinds := access.SecretsIn(m.Fields); kinds != "" {
 			s.Secrets = append(s.Secrets, "the state holds a secret ("+kinds+"): rotate it, and take it out of "+store.MemoryName)
@@ -90,20 +90,4 @@ func problems(tx *store.Tx) []string {
 		}
 	}
 	return list
-}
-
-// unauthorized lists those on record, and those in a direct edit that no pass has merged yet.
-func unauthorized(tx *store.Tx) []Event {
-	events := []Event{}
-	for _, e := range tx.Notes.Unauthorized {
-		if tx.Now.Sub(e.Time) < auditInterval {
-			events = append(events, e)
-		}
-	}
-	for _, c := range tx.Changes() {
-		if c.Action == archiver.Unauthorized {
-			events = append(events, Event{Time: tx.Now.UTC().Truncate(time.Second), Action: c.Action, Reason: c.Reason})
-		}
-	}
-	return events
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/memkeep/memkeep/workspace/internal/access"
+	"github.com/memkeep/memkeep/workspace/internal/doctor"
 	"github.com/memkeep/memkeep/workspace/internal/team"
 	"github.com/memkeep/memkeep/workspace/internal/team/db"
 )
@@ -75,21 +76,21 @@ func (w *Workspace) teamStatus() *TeamStatus {
 	}
 }
 
-func (e *examination) checkTeam(ctx context.Context) string {
-	status := e.teamStatus()
+func (w *Workspace) examineTeam(ctx context.Context, e *doctor.Exam) string {
+	status := w.teamStatus()
 	if status == nil {
-		if e.access.Store.TeamNotes().Joined {
+		if e.Access.Store.TeamNotes().Joined {
 			return "this workspace has been part of a team, but " + db.URLVariable + " is not set here, so it works alone"
 		}
 		return ""
 	}
-	r, err := team.Open(e.access, access.Anyone)
+	r, err := team.Open(e.Access, access.Anyone)
 	if err != nil {
-		e.report(SeverityProblem, Hint(err), "%v", err)
+		e.Report(SeverityProblem, Hint(err), "%v", err)
 		return ""
 	}
 	if err := team.Explain(r.CheckName(), ""); err != nil {
-		e.report(SeverityProblem, Hint(err), "%v", err)
+		e.Report(SeverityProblem, Hint(err), "%v", err)
 		return ""
 	}
 	var lock db.Lock
@@ -99,12 +100,12 @@ func (e *examination) checkTeam(ctx context.Context) string {
 		lock, err = conn.Lock(ctx)
 	}
 	if err = team.Explain(err, "check the server and the network; until then the infra lock is refused, and changes wait"); err != nil {
-		e.report(SeverityProblem, Hint(err), "%v", err)
+		e.Report(SeverityProblem, Hint(err), "%v", err)
 	} else if skew := lock.Seen.Sub(lock.ReadAt); skew.Abs() > time.Minute {
-		e.report(SeverityWarning, "set the clock that is wrong", "this machine's clock differs from the database's by %s, so learnings age wrongly; the infra lock is not affected", skew.Abs().Round(time.Second))
+		e.Report(SeverityWarning, "set the clock that is wrong", "this machine's clock differs from the database's by %s, so learnings age wrongly; the infra lock is not affected", skew.Abs().Round(time.Second))
 	}
-	if since := status.Waiting.Since; !since.IsZero() && (err != nil || !e.Watched() || time.Since(since) > time.Minute) {
-		e.report(SeverityWarning, "memkeep sync", "waiting to be sent: %s", status.Waiting)
+	if since := status.Waiting.Since; !since.IsZero() && (err != nil || !w.Watched() || time.Since(since) > time.Minute) {
+		e.Report(SeverityWarning, "memkeep sync", "waiting to be sent: %s", status.Waiting)
 	}
 	return fmt.Sprintf("%s at %s answers, and nothing is overdue to be sent", status.Workspace, status.Database)
 }

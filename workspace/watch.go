@@ -31,13 +31,11 @@ func (w *Workspace) Watch(ctx context.Context, opts WatchOptions) error {
 	}
 	logged := w.withLog(opts.Log)
 	return sidecar.Run(ctx, logged.access, sidecar.Options{
-		Poll:          opts.Poll,
-		Standby:       opts.Standby,
-		Log:           opts.Log,
-		Ready:         opts.Ready,
-		Jobs:          logged.jobs(),
-		Audit:         logged.auditIfDue,
-		AfterPolicies: logged.afterPolicies,
+		Poll:    opts.Poll,
+		Standby: opts.Standby,
+		Log:     opts.Log,
+		Ready:   opts.Ready,
+		Jobs:    logged.jobs(),
 	})
 }
 

@@ -3,11 +3,13 @@ package access
 import (
 	"slices"
 	"strings"
+	"time"
 	"unicode"
 
 	"github.com/memkeep/memkeep/archiver"
 	"github.com/memkeep/memkeep/schema"
 	"github.com/memkeep/memkeep/workspace/internal/redact"
+	"github.com/memkeep/memkeep/workspace/internal/store"
 )
 
 // ConcernOf says what a person should know about a change, or "".
@@ -69,4 +71,21 @@ func PrintableChanges(changes []archiver.Change) []archiver.Change {
 		out[i] = c
 	}
 	return out
+}
+
+// Unauthorized lists the last week's direct edits that their persona had no right to make, merged yet or not.
+func Unauthorized(tx *store.Tx) []store.Event {
+	const week = 7 * 24 * time.Hour
+	events := []store.Event{}
+	for _, e := range tx.Notes.Unauthorized {
+		if tx.Now.Sub(e.Time) < week {
+			events = append(events, e)
+		}
+	}
+	for _, c := range tx.Changes() {
+		if c.Action == archiver.Unauthorized {
+			events = append(events, store.Event{Time: tx.Now.UTC().Truncate(time.Second), Action: c.Action, Reason: c.Reason})
+		}
+	}
+	return events
 }

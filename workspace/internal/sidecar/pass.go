@@ -8,6 +8,7 @@ import (
 
 	"github.com/memkeep/memkeep/internal/disk"
 	"github.com/memkeep/memkeep/workspace/internal/access"
+	"github.com/memkeep/memkeep/workspace/internal/audit"
 	"github.com/memkeep/memkeep/workspace/internal/store"
 )
 
@@ -80,7 +81,7 @@ func (s *sidecar) merge(ctx context.Context, captured []store.Capture, repair bo
 	}
 	s.report.result(result)
 	if policies.audited || policies.changed {
-		if err := s.AfterPolicies(ctx, result.Own, policies.audited); err != nil {
+		if err := audit.Log(ctx, s.handle, result.Own, policies.audited); err != nil {
 			s.Log.Error().Err(err).Msg("the policies ran, but their log or the Markdown archive is behind")
 		}
 	}
@@ -107,7 +108,7 @@ func (s *sidecar) runPolicies(ctx context.Context, tx *store.Tx) policyRun {
 	}
 	before := len(tx.Changes())
 	tx.Expire("")
-	audited := s.Audit(ctx, tx)
+	audited := audit.RunIfDue(ctx, s.handle, tx)
 	return policyRun{audited: audited, changed: len(tx.Changes()) > before}
 }
 

@@ -12,7 +12,6 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"github.com/memkeep/memkeep/archiver"
 	"github.com/memkeep/memkeep/internal/disk"
 	"github.com/memkeep/memkeep/internal/filelock"
 	"github.com/memkeep/memkeep/watcher"
@@ -35,10 +34,6 @@ type Options struct {
 	Ready func()
 	// Jobs start after the first pass.
 	Jobs []Job
-	// Audit is called in each pass, under the lock. It runs the decay audit if that is due, and reports whether it was.
-	Audit func(ctx context.Context, tx *store.Tx) (audited bool)
-	// AfterPolicies is called after a pass in which the audit ran or a learning expired.
-	AfterPolicies func(ctx context.Context, changes []archiver.Change, audited bool) error
 }
 
 // A sidecar is one call of Run.
