@@ -89,6 +89,7 @@ func (s *State) edit(old, edited schema.Learning, reason string) schema.Learning
 	c := Change{Action: Edited, Reason: reason}
 	if edited.Key() != old.Key() {
 		c.Before = old
+		s.editTimes[old.ID()] = s.in.Now
 		s.records.Former[old.Key()] = Former{old.ID(), s.in.Now.Add(formerLife)}
 		delete(s.records.Former, edited.Key())
 	}

@@ -28,7 +28,7 @@ func ArchivedTier(l schema.Learning) schema.Tier {
 // IsTracked reports whether the rules must see an archived learning without being asked for it: all of L2, and the few
 // in L3 that a rule still moves, consults or lists.
 func IsTracked(l schema.Learning) bool {
-	if ArchivedTier(l) == schema.L2 {
+	if ArchivedTier(l) == schema.L2 || isMarked(l) {
 		return true
 	}
 	if l.Hidden() {

@@ -38,7 +38,7 @@ func (s *State) erasePurged() {
 
 // settle puts a learning of the last good memory.json in L1, unless it is purged or a second copy.
 func (s *State) settle(l schema.Learning) {
-	if s.isPurged(l.Key()) {
+	if s.isPurged(l.Key()) || s.settleAfterMerge(l) {
 		return
 	}
 	if known, ok := s.byKey(l.Key()); ok {

@@ -47,7 +47,8 @@ type State struct {
 	records   Records
 	purgedIDs map[string]bool
 	hits      map[string][]time.Time
-	lifted    map[string]bool // moved up in this run, so not the first to be pushed down again
+	editTimes map[string]time.Time // of the texts that were edited here, by id
+	lifted    map[string]bool      // moved up in this run, so not the first to be pushed down again
 	changes   []Change
 	sawPurged bool
 }
@@ -56,7 +57,7 @@ type State struct {
 func New(in Input) *State {
 	s := &State{
 		in: in, memory: in.Memory, active: newList(), archive: newOverlay(in.Archive),
-		purgedIDs: map[string]bool{}, lifted: map[string]bool{},
+		purgedIDs: map[string]bool{}, lifted: map[string]bool{}, editTimes: editTimesOf(in.Records),
 		records: Records{
 			Highest: max(in.Records.Highest, in.Archive.Highest()), LockSetBy: in.Records.LockSetBy,
 			FirstSeen: map[string]time.Time{}, Former: map[schema.Key]Former{}, Purged: map[schema.Key]string{},
@@ -74,6 +75,7 @@ func New(in Input) *State {
 	for _, l := range in.Memory.Learnings {
 		s.settle(l)
 	}
+	s.finishMerge()
 	return s
 }
 
@@ -191,6 +193,7 @@ func (s *State) place(l schema.Learning, tier schema.Tier) schema.Learning {
 	if ArchivedTier(l) != tier || l.Tier() == schema.L1 {
 		l = l.With(schema.FieldTier, schema.String(string(tier)))
 	}
+	l = s.withEditTime(l)
 	s.active.remove(l.ID())
 	s.archive.put(l)
 	return l

@@ -27,7 +27,15 @@ const (
 type SyntaxError struct {
 	Line, Column int // from 1; the column counts characters
 	Cause        string
+
+	kind error // ErrConflict or nil
 }
+
+// ErrConflict is the kind of a [SyntaxError] for a file that git could not merge.
+var ErrConflict = errors.New("an unresolved git conflict")
+
+// Unwrap returns [ErrConflict] if that is the cause, or else nil.
+func (e *SyntaxError) Unwrap() error { return e.kind }
 
 func (e *SyntaxError) Error() string {
 	return fmt.Sprintf("line %d, column %d: %s", e.Line, e.Column, e.Cause)
@@ -66,7 +74,9 @@ func Decode(text string) (string, error) {
 	}
 	blanked := blankExtras(text)
 	if at := conflictStart(blanked); at >= 0 { // first, since a conflict also makes keys stand twice
-		return "", errorAt(text, at, "an unresolved git conflict starts here")
+		conflict := errorAt(text, at, ErrConflict.Error()+" starts here")
+		conflict.kind = ErrConflict
+		return "", conflict
 	}
 	if err := checkShape(blanked); err != nil {
 		return "", err

@@ -46,6 +46,7 @@ const (
 	FieldReferencedAt   Field = "referenced_at"
 	FieldActiveAt       Field = "active_at" // when its clock was last restarted
 	FieldDoneAt         Field = "done_at"
+	FieldEditedAt       Field = "edited_at"   // when its text was last edited; written in the archive only
 	FieldOutcomeLog     Field = "outcome_log" // see [Learning.Outcomes]
 	FieldRetain         Field = "retain"
 	FieldPromote        Field = "promote" // true while it is a candidate for MEMORY.md, false once it is there or unmarked

@@ -7,6 +7,7 @@ import (
 	"github.com/memkeep/memkeep/archiver"
 	"github.com/memkeep/memkeep/internal/disk"
 	"github.com/memkeep/memkeep/internal/filelock"
+	"github.com/memkeep/memkeep/schema"
 	"github.com/memkeep/memkeep/workspace/internal/store"
 )
 
@@ -51,6 +52,9 @@ func Explain(err error) error {
 	}
 	if invalid, ok := errors.AsType[*store.InvalidError](err); ok {
 		hint := "nothing was changed; correct the file, or run `memkeep repair`, which keeps the broken bytes and every whole learning"
+		if errors.Is(invalid, schema.ErrConflict) {
+			hint = "nothing was changed; `memkeep repair` merges the two sides, and after `memkeep setup git` git does so itself"
+		}
 		return &failure{invalid, ErrInvalidFile, hint}
 	}
 	if _, ok := errors.AsType[*archiver.UnknownIDError](err); ok {

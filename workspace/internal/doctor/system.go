@@ -14,6 +14,7 @@ import (
 	"github.com/memkeep/memkeep/internal/disk"
 	"github.com/memkeep/memkeep/schema"
 	"github.com/memkeep/memkeep/watcher"
+	"github.com/memkeep/memkeep/workspace/internal/gitmerge"
 	"github.com/memkeep/memkeep/workspace/internal/sidecar"
 	"github.com/memkeep/memkeep/workspace/internal/store"
 )
@@ -121,7 +122,7 @@ func Disk(ctx context.Context, e *Exam) string {
 	return "writable, with locks and atomic swaps"
 }
 
-// Git finds private files that were committed before they were ignored, or by force.
+// Git finds private files that were committed before they were ignored, or by force, and a clone with no merge driver.
 func Git(ctx context.Context, e *Exam) string {
 	for _, name := range []string{e.Access.Store.Path("evidence"), e.Access.Store.Local(), e.Access.Store.Path(store.MemoryName + ".lock")} {
 		path := e.shellPath(name)
@@ -134,6 +135,9 @@ func Git(ctx context.Context, e *Exam) string {
 		if strings.TrimSpace(string(tracked)) != "" {
 			e.Report(Problem, "git rm -r --cached "+path, "git tracks %s, which belongs to this machine alone", path)
 		}
+	}
+	if gitmerge.Lacking(ctx, e.Access.Worktree(), e.Access.Store.Path(store.MemoryName)) {
+		e.Report(Warning, "memkeep setup git", "this clone has no merge driver, so two branches that both add a learning will conflict")
 	}
 	return "tracks no local file"
 }

@@ -1,6 +1,6 @@
 // Package gitrepo finds the git repository around a project, without starting git: the folder that its worktrees
 // share, this worktree's identity and branch, and the other worktrees. It reads the files that gitrepository-layout(5)
-// describes, and creates nothing but the shared folder.
+// describes, and creates nothing but the shared folder. Only [Run] starts git.
 package gitrepo
 
 import (
@@ -10,6 +10,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/memkeep/memkeep/internal/disk"
 )
 
 // MainID is the [Worktree.ID] of the main worktree, and of a project outside git.
@@ -131,7 +133,7 @@ func mkdirLike(dir, like string) error {
 	if err != nil {
 		return err
 	}
-	err = os.Mkdir(dir, info.Mode().Perm())
+	err = disk.Mkdir(dir, info.Mode().Perm())
 	if os.IsExist(err) {
 		return nil
 	}

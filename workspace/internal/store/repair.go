@@ -25,6 +25,8 @@ type Repair struct {
 	Salvaged int `json:"salvaged"`
 	Restored int `json:"restored"`
 	Missing  int `json:"missing"`
+	// Merged is true for a git conflict whose two sides were merged. Salvaged then counts the learnings of the result.
+	Merged bool `json:"merged,omitempty"`
 
 	torn []schema.Learning
 }

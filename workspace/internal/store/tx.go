@@ -31,6 +31,8 @@ type Env struct {
 	Repair bool
 	// DryRun runs an update with no lock and commits nothing.
 	DryRun bool
+
+	conflicted []quarantined // what a repair has just put in quarantine, and may hold purged text
 }
 
 // A Tx is the workspace at one moment, with every writer's version merged in. It is for one goroutine.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/memkeep/memkeep/archiver"
@@ -65,7 +66,7 @@ func (s *Store) beginConsistent(env Env, writing, rebuild bool) (*Tx, error) {
 	for look := 1; ; {
 		archiveBefore := disk.StampAt(s.Path(ArchiveName))
 		ledgerBefore := disk.StampAt(s.Local(ledgerName))
-		tx := &Tx{store: s, env: env, writing: writing, Config: env.Config, Now: env.Now()}
+		tx := &Tx{store: s, env: env, writing: writing, Config: env.Config, Now: env.Now(), quarantine: slices.Clone(env.conflicted)}
 		if err := tx.begin(rebuild); err != nil {
 			return tx, err
 		}
@@ -101,11 +102,18 @@ func (s *Store) Update(ctx context.Context, env Env, fn func(*Tx) error) (result
 		return s.dryRun(env, fn)
 	}
 	err = s.Locked(ctx, func() error {
+		if env.Repair && !env.Passive {
+			env.conflicted, err = s.mergeConflicts(ctx, &result)
+			if err != nil {
+				return err
+			}
+		}
 		again, err := s.pass(env, fn, &result)
 		if err != nil || env.Passive {
 			return err
 		}
 		env.Captured = nil
+		env.conflicted = nil
 		env.Repair = false
 		for n := 0; again && n < extraPasses; n++ {
 			again, _ = s.pass(env, nil, &result) // the change itself is done

@@ -20,7 +20,7 @@ const FieldOtherIDs schema.Field = "other_ids"
 func localFields() []schema.Field {
 	return []schema.Field{
 		schema.FieldID, schema.FieldTier, schema.FieldPreviousTier, schema.FieldPromotedAt, schema.FieldDemotedAt,
-		schema.FieldArchiveReason, schema.FieldCandidateSince,
+		schema.FieldArchiveReason, schema.FieldCandidateSince, schema.FieldEditedAt,
 	}
 }
 

@@ -107,7 +107,7 @@ func (a *app) repairCommand() *cobra.Command {
 		Use:   "repair",
 		Short: "Mend a broken or missing memory.json or archive",
 		Long: `Keep the broken bytes in quarantine, salvage every whole learning from them, and take the rest from the last
-good state and the history. Sound files are left as they are.`,
+good state and the history. A git conflict is resolved by merging its two sides. Sound files are left as they are.`,
 		Example: "  memkeep repair",
 		RunE: a.inWorkspace(func(ctx context.Context, w *workspace.Workspace, _ []string) error {
 			repairs, err := w.Repair(ctx)
@@ -127,6 +127,10 @@ func (a *app) printRepairs(repairs []workspace.Repair) {
 		a.printf("both files are sound\n")
 	}
 	for _, r := range repairs {
+		if r.Merged {
+			a.printf("merged both sides of the conflict in %s; `git add` it to go on\n", r.File)
+			continue
+		}
 		a.printf("repaired %s (%s)\n  salvaged %s, restored %d\n", r.File, r.Problem, plural(r.Salvaged, "learning"), r.Restored)
 		if r.Missing > 0 {
 			a.printf("  %s that it once held could not be recovered; git or a backup may have more\n", plural(r.Missing, "learning"))

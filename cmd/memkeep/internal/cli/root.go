@@ -92,7 +92,7 @@ It keeps the newest ten learnings there, archives the rest, and finds the fix wh
 		a.historyCommand(), a.restoreCommand(), a.forgetCommand(), a.purgeCommand(), a.repairCommand(),
 	)
 	addGroup(root, "Set-up:",
-		a.setupCommand(), a.doctorCommand(), a.mcpCommand(), a.hookCommand(), a.manCommand(),
+		a.setupCommand(), a.doctorCommand(), a.mcpCommand(), a.hookCommand(), a.mergeDriverCommand(), a.manCommand(),
 		a.configCommand(),
 		a.modelCommand(),
 

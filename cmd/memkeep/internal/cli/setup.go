@@ -45,11 +45,15 @@ func (a *app) setupCommand() *cobra.Command {
 		Short: "Connect an agent's host: MCP server, hooks and a short rule",
 		Long: `Register memkeep's MCP server, its hooks and a short rule in the project's settings for one host, and create the
 workspace if there is none. Your own settings and comments stay, and running it again is safe.
-HOST is one of ` + strings.Join(hosts.Names(), ", ") + ".",
-		Example:   "  memkeep setup claude\n  memkeep setup codex --dry-run\n  memkeep setup cursor --remove",
-		ValidArgs: hosts.Names(),
+HOST is one of ` + strings.Join(hosts.Names(), ", ") + `.
+In a git repository it also registers the merge driver. "setup git" does only that.`,
+		Example:   "  memkeep setup claude\n  memkeep setup codex --dry-run\n  memkeep setup cursor --remove\n  memkeep setup git",
+		ValidArgs: append(hosts.Names(), gitTarget),
 		Args:      takes("HOST (" + strings.Join(hosts.Names(), ", ") + ")"),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if strings.EqualFold(args[0], gitTarget) {
+				return a.setUpGit(cmd.Context(), flags)
+			}
 			host, err := hosts.Find(args[0])
 			if err != nil {
 				return usagef("%v", err)
@@ -95,6 +99,9 @@ func (a *app) setup(ctx context.Context, host hosts.Host, flags setupFlags) (set
 			change.Diff = workspace.Printable(c.Diff())
 		}
 		result.Changes = append(result.Changes, change)
+	}
+	if !flags.remove {
+		addMergeDriver(ctx, &result)
 	}
 	if flags.dryRun {
 		return result, nil

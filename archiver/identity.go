@@ -1,0 +1,68 @@
+package archiver
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/memkeep/memkeep/schema"
+)
+
+// SameOrigin reports whether two learnings that have one id are forms of one learning, and not two that were given the
+// same id apart from each other. They have the same date, and the same pattern or the same resolution.
+func SameOrigin(a, b schema.Learning) bool {
+	return a.Key() == b.Key() || sharesHalf(a, b) && writtenAt(a).Equal(writtenAt(b))
+}
+
+// WithDerivedID returns a learning that must give up its id under a new one, with former_id. The new id follows from
+// the old one and the text, so that every machine arrives at the same.
+func WithDerivedID(l schema.Learning) schema.Learning {
+	key := l.Key()
+	id := fmt.Sprintf("%s-%x", l.ID(), key[:3])
+	return l.With(schema.FieldFormerID, l.Get(schema.FieldID)).With(schema.FieldID, schema.String(id))
+}
+
+// keepsID reports whether a has the better claim to an id than b. The older has; with equal or missing dates, the one
+// with the lower hash.
+func keepsID(a, b schema.Learning) bool {
+	byDate := 0
+	if !writtenAt(a).IsZero() && !writtenAt(b).IsZero() {
+		byDate = writtenAt(a).Compare(writtenAt(b))
+	}
+	keyA, keyB := a.Key(), b.Key()
+	return cmp.Or(byDate, bytes.Compare(keyA[:], keyB[:]), cmp.Compare(a.Number(), b.Number()), strings.Compare(a.ID(), b.ID())) < 0
+}
+
+// writtenAt is the date that a learning's writer gave it. When it was first seen differs between machines.
+func writtenAt(l schema.Learning) time.Time {
+	return l.With(schema.FieldFirstSeen, "").Created()
+}
+
+func editedAt(l schema.Learning) time.Time { return l.Get(schema.FieldEditedAt).Time() }
+
+// hasText is false for a learning whose other fields make up its key, so that no field may be added to it.
+func hasText(l schema.Learning) bool {
+	return strings.TrimSpace(l.Pattern()) != "" || strings.TrimSpace(l.Resolution()) != ""
+}
+
+// withEditTime writes to a learning when its text was last edited here. Two branches that both archived a learning
+// have no base for it in the archive, and can only tell by this which text is the later.
+func (s *State) withEditTime(l schema.Learning) schema.Learning {
+	at, edited := s.editTimes[l.ID()]
+	isWritersOwn := l.Get(schema.FieldEditedAt) != "" && editedAt(l).IsZero()
+	if !edited || isWritersOwn || !hasText(l) {
+		return l
+	}
+	return l.With(schema.FieldEditedAt, schema.Time(latest(at, editedAt(l))))
+}
+
+// editTimesOf returns when the text of each learning was last edited, as far as the records go back.
+func editTimesOf(records Records) map[string]time.Time {
+	times := map[string]time.Time{}
+	for _, former := range records.Former {
+		times[former.ID] = latest(times[former.ID], former.Until.Add(-formerLife))
+	}
+	return times
+}

@@ -1,0 +1,34 @@
+package gitrepo
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+)
+
+// Run starts git in dir with the input, and returns its output. It is for the few things that only git can tell or do,
+// and never on a hook's usual path.
+func Run(ctx context.Context, dir, input string, args ...string) (string, error) {
+	git := exec.CommandContext(ctx, "git", append([]string{"-c", "core.fsmonitor=false"}, args...)...)
+	git.Dir = dir
+	git.Stdin = strings.NewReader(input)
+	git.Env = slices.DeleteFunc(os.Environ(), namesRepository)
+	out, err := git.Output()
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		said := cmp.Or(strings.TrimSpace(string(exit.Stderr)), "no message")
+		return "", fmt.Errorf("git %s: %s: %w", args[0], said, err)
+	}
+	return string(out), err
+}
+
+// namesRepository reports whether a variable is one by which git tells its hooks of a repository. That may be another
+// than the one that holds the folder, and its paths are relative to another folder.
+func namesRepository(variable string) bool {
+	name, _, _ := strings.Cut(variable, "=")
+	return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"}, name)
+}
