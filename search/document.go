@@ -79,5 +79,6 @@ func (f Filter) inTime(r segments.Record) bool {
 		return true
 	}
 	at := time.Unix(r.Time, 0)
-	return !at.IsZero() && r.Time >= f.Since.Unix() && (f.Until.IsZero() || at.Before(f.Until))
+	beforeEnd := f.Until.IsZero() || at.Before(f.Until)
+	return !at.IsZero() && r.Time >= f.Since.Unix() && beforeEnd
 }

@@ -4,33 +4,55 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
-	"github.com/gofrs/flock"
-
+	"github.com/memkeep/memkeep/internal/filelock"
 	"github.com/memkeep/memkeep/search"
 )
 
-// files returns the content of every file of an index, by name.
+// files returns the content of every file of an index, by its path in the folder.
 func files(t *testing.T, dir string) map[string][]byte {
 	t.Helper()
-	entries, err := os.ReadDir(dir)
+	content := make(map[string][]byte)
+	err := fs.WalkDir(os.DirFS(dir), ".", func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			content[path] = nil
+			if name := entry.Name(); name != "lock" && name != "lease" { // Windows lets nobody read a locked file
+				content[path], err = os.ReadFile(filepath.Join(dir, path))
+			}
+		}
+		return err
+	})
 	if err != nil {
 		t.Fatal(err)
 	}
-	content := make(map[string][]byte)
-	for _, entry := range entries {
-		if content[entry.Name()], err = os.ReadFile(filepath.Join(dir, entry.Name())); err != nil {
-			t.Fatal(err)
-		}
-	}
 	return content
+}
+
+// glob returns the paths in dir that match.
+func glob(dir, pattern string) []string {
+	paths, _ := filepath.Glob(filepath.Join(dir, pattern))
+	return paths
+}
+
+// holdLock stands in for a writer that is suspended.
+func holdLock(t *testing.T, dir string) *filelock.Lock {
+	t.Helper()
+	lock, err := filelock.Try(filepath.Join(dir, "lock"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(lock.Release)
+	return lock
 }
 
 func TestSmallBacklogIsSeenButNotWritten(t *testing.T) {
@@ -102,39 +124,51 @@ func TestAnswersDoNotDependOnHistory(t *testing.T) {
 		}
 		options := search.Options{Active: []search.Document{learning(fmt.Sprint("LRN-", dice.IntN(900)), phrase(3), phrase(8))}}
 		q := search.Query{Text: phrase(4) + " timout", Limit: 60}
-		if grown, fresh := find(t, open(t, dir, a, options), q), find(t, open(t, "", a, options), q); !reflect.DeepEqual(grown, fresh) {
+		ix := open(t, dir, a, options)
+		grown, fresh := find(t, ix, q), find(t, open(t, "", a, options), q)
+		ix.Close()
+		if !reflect.DeepEqual(grown, fresh) {
 			t.Fatalf("round %d, %q:\n%v\nwant\n%v", round, q.Text, grown, fresh)
 		}
 	}
-	if n := len(files(t, dir)); n > 16 {
-		t.Errorf("%d files: segments are not merged", n)
+	if n := len(glob(dir, "*/store/*.zap")); n > 6 {
+		t.Errorf("%d segments: they are not merged, or not collected", n)
 	}
 }
 
 func TestDamagedIndexIsRebuilt(t *testing.T) {
 	damages := map[string]func([]byte) []byte{
 		"emptied":   func([]byte) []byte { return nil },
-		"cut short": func(b []byte) []byte { return b[:len(b)/2] },
-		"one bit":   func(b []byte) []byte { b[len(b)/2] ^= 1; return b },
-		"zeroed":    func(b []byte) []byte { clear(b[:len(b)*3/4]); return b },
+		"cut short": func(b []byte) []byte { return b[:len(b)/8] },
+		"zeroed": func(b []byte) []byte {
+			clear(b[:len(b)*3/4])
+			return b
+		},
+		"one bit": func(b []byte) []byte {
+			b[len(b)/2] ^= 1
+			return b
+		},
 	}
 	for name, damage := range damages {
-		for _, victim := range []string{"manifest", "*.zap"} {
+		for _, victim := range []string{"index_meta.json", "store/root.bolt", "store/*.zap"} {
+			if name == "one bit" && victim != "store/*.zap" {
+				continue // most bits of those do not matter
+			}
 			t.Run(name+" "+victim, func(t *testing.T) {
 				dir, a := t.TempDir(), newArchive(widgets(0, 100)...)
 				wantFirst(t, dir, a, "widget5", "LRN-5")
-				paths, _ := filepath.Glob(filepath.Join(dir, victim))
-				stat, err := os.Stat(paths[0])
-				if err != nil {
+				path := glob(dir, "*/"+victim)[0]
+				stat, statErr := os.Stat(path)
+				content, readErr := os.ReadFile(path)
+				if err := errors.Join(statErr, readErr); err != nil {
 					t.Fatal(err)
 				}
-				err = os.WriteFile(paths[0], damage(files(t, dir)[stat.Name()]), 0o600)
 				// Zeroes keep the time of the file, as a failing disk would, so that only reading reveals them.
-				at := stat.ModTime().Add(1e9)
+				at := stat.ModTime().Add(time.Hour)
 				if name == "zeroed" {
 					at = stat.ModTime()
 				}
-				if err = errors.Join(err, os.Chtimes(paths[0], at, at)); err != nil {
+				if err := errors.Join(os.WriteFile(path, damage(content), 0o600), os.Chtimes(path, at, at)); err != nil {
 					t.Fatal(err)
 				}
 				wantFirst(t, dir, a, "widget5", "LRN-5")
@@ -151,11 +185,7 @@ func TestSearchAnswersWhenTheIndexCannotBeWritten(t *testing.T) {
 	t.Run("held by a suspended process", func(t *testing.T) {
 		dir, a := t.TempDir(), newArchive(widgets(0, 100)...)
 		wantFirst(t, dir, a, "widget5", "LRN-5")
-		lock := flock.New(filepath.Join(dir, "lock"))
-		if err := lock.Lock(); err != nil {
-			t.Fatal(err)
-		}
-		defer lock.Close()
+		holdLock(t, dir)
 		before := files(t, dir)
 		a.put(widgets(100, 1500)...)
 		wantFirst(t, dir, a, "widget1400", "LRN-1400")
@@ -173,12 +203,20 @@ func TestSearchAnswersWhenTheIndexCannotBeWritten(t *testing.T) {
 			t.Error("Update did not report the failure")
 		}
 	})
-	t.Run("commit fails", func(t *testing.T) {
+	t.Run("a write fails halfway", func(t *testing.T) {
 		dir := t.TempDir()
-		if err := os.Mkdir(filepath.Join(dir, "manifest.new"), 0o700); err != nil {
-			t.Fatal(err)
+		ix := open(t, dir, newArchive(widgets(0, 9000)...), search.Options{Progress: func(done, _ int) {
+			if done == 8999 {
+				for _, path := range glob(dir, "*/index_meta.json") { // the next generation starts as a copy
+					_ = os.Remove(path)
+				}
+			}
+		}})
+		for _, n := range []string{"5", "8999"} {
+			if got := ids(find(t, ix, search.Query{Text: "widget" + n, Limit: 1})); !slices.Equal(got, []string{"LRN-" + n}) {
+				t.Errorf("widget%s finds %v", n, got)
+			}
 		}
-		wantFirst(t, dir, newArchive(widgets(0, 100)...), "widget5", "LRN-5")
 	})
 }
 
@@ -238,36 +276,4 @@ func TestFailedReadsAreNotStored(t *testing.T) {
 	}
 	a.err = nil
 	wantFirst(t, dir, a, "widget150", "LRN-150")
-}
-
-func TestSearchThatWaitedThroughADropStoresNothing(t *testing.T) {
-	dir := t.TempDir()
-	lock := flock.New(filepath.Join(dir, "lock"))
-	if err := lock.Lock(); err != nil {
-		t.Fatal(err)
-	}
-	open(t, dir, newArchive(widgets(0, 1100)...), search.Options{Progress: func(int, int) {
-		if lock.Locked() {
-			if err := errors.Join(lock.Close(), search.Drop(t.Context(), dir)); err != nil {
-				t.Error(err)
-			}
-		}
-	}})
-	if left := files(t, dir); len(left) != 2 {
-		t.Errorf("%d files, want only the lock and the mark of erasure", len(left))
-	}
-}
-
-func TestDropLeavesNothing(t *testing.T) {
-	dir, a := t.TempDir(), newArchive(learning("x", "zeppelin", ""))
-	wantFirst(t, dir, a, "zeppelin", "x")
-	if err := search.Drop(t.Context(), dir); err != nil {
-		t.Fatal(err)
-	}
-	for name := range files(t, dir) {
-		if name != "lock" && name != "erased" {
-			t.Errorf("%s is left", name)
-		}
-	}
-	wantFirst(t, dir, a, "zeppelin", "x")
 }

@@ -38,9 +38,11 @@ type judge struct {
 }
 
 func (j *judge) all(docs []Document) map[string]Hit {
-	matches, best := make([]rank.Match, len(docs)), 0
+	matches := make([]rank.Match, len(docs))
+	best := 0
 	for i, doc := range docs {
-		if matches[i] = j.ranker.Match(doc.text()); matches[i].Score > matches[best].Score {
+		matches[i] = j.ranker.Match(doc.text())
+		if matches[i].Score > matches[best].Score {
 			best = i
 		}
 	}
@@ -99,6 +101,6 @@ func byID(hits []Hit) map[string]Hit {
 
 func inOrder(hits map[string]Hit) []Hit {
 	return slices.SortedFunc(maps.Values(hits), func(a, b Hit) int {
-		return cmp.Or(cmp.Compare(b.Score, a.Score), segments.NewerFirst(a.record(), b.record()))
+		return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(a.Distance, b.Distance), segments.NewerFirst(a.record(), b.record()))
 	})
 }

@@ -21,7 +21,8 @@ func Marks(text string, terms []string) []Span {
 		span := Span{token.Start, token.End}
 		for len(spans) > 0 && spans[len(spans)-1].End >= span.Start {
 			last := spans[len(spans)-1]
-			spans, span = spans[:len(spans)-1], Span{min(last.Start, span.Start), max(last.End, span.End)}
+			spans = spans[:len(spans)-1]
+			span = Span{min(last.Start, span.Start), max(last.End, span.End)}
 		}
 		spans = append(spans, span)
 	}
@@ -60,16 +61,21 @@ func Excerpt(text string, terms []string, size int) string {
 // A window begins a little before its first term, for context.
 func densest(found []words.Token, size int) int {
 	best, most := 0, 0
-	inside, next := make(map[string]int), 0
+	inside := make(map[string]int)
+	next := 0
 	for _, first := range found {
 		start := max(0, first.Start-size/4)
-		for ; next < len(found) && (found[next].End <= start+size || found[next].Start <= first.Start); next++ {
+		inWindow := func(token words.Token) bool { return token.End <= start+size || token.Start <= first.Start }
+		for next < len(found) && inWindow(found[next]) {
 			inside[found[next].Term]++
+			next++
 		}
 		if len(inside) > most {
-			best, most = start, len(inside)
+			best = start
+			most = len(inside)
 		}
-		if inside[first.Term]--; inside[first.Term] <= 0 {
+		inside[first.Term]--
+		if inside[first.Term] <= 0 {
 			delete(inside, first.Term)
 		}
 	}

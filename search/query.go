@@ -10,6 +10,7 @@ import (
 
 	"github.com/memkeep/memkeep/search/internal/rank"
 	"github.com/memkeep/memkeep/search/internal/segments"
+	"github.com/memkeep/memkeep/search/internal/words"
 )
 
 const (
@@ -41,7 +42,9 @@ func (ix *Index) Search(ctx context.Context, q Query) ([]Hit, error) {
 	if q.Limit <= 0 {
 		q.Limit = defaultLimit
 	}
-	return ix.read(ctx, func() ([]Hit, error) { return ix.search(q) })
+	return ix.read(ctx, func(set *segments.Set, analyzer *words.Analyzer) ([]Hit, error) {
+		return ix.search(set, analyzer, q)
+	})
 }
 
 // Rarity returns how much a term, as in [Hit.Terms], says about a learning: 1 if one learning or none holds it, and
@@ -49,7 +52,7 @@ func (ix *Index) Search(ctx context.Context, q Query) ([]Hit, error) {
 func (ix *Index) Rarity(term string) float64 {
 	rarity := 1.0
 	_ = segments.Guard(func() error {
-		known, err := rank.Rarity(ix.set, term)
+		known, err := rank.Rarity(ix.follower.set, term)
 		if err == nil {
 			rarity = known
 		}
@@ -59,38 +62,41 @@ func (ix *Index) Rarity(term string) float64 {
 }
 
 // read runs a query, and again on a new index if this one turns out to be damaged.
-func (ix *Index) read(ctx context.Context, query func() ([]Hit, error)) (hits []Hit, err error) {
-	if ix.set == nil {
+func (ix *Index) read(ctx context.Context, query func(*segments.Set, *words.Analyzer) ([]Hit, error)) ([]Hit, error) {
+	f := ix.follower
+	if f == nil {
 		return nil, errors.New("search: the index is closed")
 	}
-	search := func() (err error) {
-		hits, err = query()
-		return err
-	}
-	err = segments.Guard(search)
-	if errors.Is(err, segments.ErrDamaged) {
-		if err = ix.load(ctx, true); err == nil {
-			err = segments.Guard(search)
+	var hits []Hit
+	again := false
+	err := f.withRebuild(func() (err error) {
+		if again {
+			if err := f.catchUp(ctx, ix.active); err != nil {
+				return err
+			}
 		}
-	}
-	if err = cmp.Or(err, ctx.Err()); err != nil {
+		again = true
+		hits, err = query(f.set, f.analyzer)
+		return err
+	})
+	if err := cmp.Or(err, ctx.Err()); err != nil {
 		return nil, fmt.Errorf("search: %w", err)
 	}
 	return hits, nil
 }
 
-func (ix *Index) search(q Query) ([]Hit, error) {
-	ranker, err := rank.New(ix.set, &ix.analyzer, q.Text, !q.Exact)
+func (ix *Index) search(set *segments.Set, analyzer *words.Analyzer, q Query) ([]Hit, error) {
+	ranker, err := rank.New(set, analyzer, q.Text, !q.Exact)
 	if err != nil {
 		return nil, err
 	}
-	total, _ := ix.set.Totals()
+	total, _ := set.Totals()
 	selection := ranker.Selection(max(total, minPostings))
 	selection.Limit = max(minCandidates, min(q.Limit, total))
 	if q.Rerank != nil {
 		selection.Limit = max(selection.Limit, 2*minCandidates)
 	}
-	docs, err := ix.candidates(selection, q.Filter)
+	docs, err := ix.candidates(set, selection, q.Filter)
 	if err != nil {
 		return nil, err
 	}
@@ -120,9 +126,10 @@ func (ix *Index) search(q Query) ([]Hit, error) {
 }
 
 // candidates reads the learnings that a selection finds, as they are now.
-func (ix *Index) candidates(selection segments.Selection, filter Filter) ([]Document, error) {
-	selection.Facets, selection.Accept = filter.facets(), filter.inTime
-	best, err := ix.set.Best(selection)
+func (ix *Index) candidates(set *segments.Set, selection segments.Selection, filter Filter) ([]Document, error) {
+	selection.Facets = filter.facets()
+	selection.Accept = filter.inTime
+	best, err := set.Best(selection)
 	var docs []Document
 	for _, id := range uniqueIDs(best) {
 		if doc, ok := ix.get(id); ok && filter.match(doc) {
@@ -148,12 +155,14 @@ func (ix *Index) retire(hits map[string]Hit, old Hit, filter Filter) {
 		return
 	}
 	if own := hits[successor.ID]; own.Score < old.Score && filter.match(successor) {
-		heir := old
-		heir.Document, heir.Terms = successor, slices.Concat(own.Terms, old.Terms)
-		heir.Confidence = max(own.Confidence, old.Confidence)
-		hits[successor.ID] = heir
+		inherited := old
+		inherited.Document = successor
+		inherited.Terms = slices.Concat(own.Terms, old.Terms)
+		inherited.Confidence = max(own.Confidence, old.Confidence)
+		hits[successor.ID] = inherited
 	}
-	old.Score, old.Confidence = old.Score/2, old.Confidence*(Confident-0.01)
+	old.Score /= 2
+	old.Confidence *= Confident - 0.01
 	hits[old.ID] = old
 }
 

@@ -1,20 +1,18 @@
 // Package search finds learnings by their words. Start at [Open] and [Index.Search].
 //
-// The index is a cache of the archive, made of Bleve segments. It holds terms
-// and no text, no process keeps it open, and readers take no lock. Each
-// opening sees the archive as it is now: what the files of the index lack is
-// written to them or, if it is little or they cannot be written, indexed in memory.
+// The index is a cache of the archive: a Bleve index, kept in generations so that no reader waits for a writer. It
+// holds terms and no text. Each opening sees the archive as it is now: what the index lacks is written to it or, if it
+// is little or cannot be written, indexed in memory. The package touches only the folder that it is given.
 package search
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"time"
 
-	"github.com/memkeep/memkeep/search/internal/segments"
-	"github.com/memkeep/memkeep/search/internal/words"
+	"github.com/memkeep/memkeep/internal/filelock"
+	"github.com/memkeep/memkeep/search/internal/generations"
 )
 
 // Document is a learning as the index sees it.
@@ -31,6 +29,8 @@ type Document struct {
 	SupersededBy string    // the id of the learning that replaces this one
 	// Errors are messages that the learning is known to answer. Each is searched as the pattern is.
 	Errors []string
+	// Distance says how far from the searcher the learning is kept, from 0. The nearer of two wins a tie of scores.
+	Distance int
 }
 
 // Source is the archive that an index follows. It leaves hidden learnings out.
@@ -65,12 +65,9 @@ type Options struct {
 
 // Index is the state of a memory at one moment, for use by one goroutine.
 type Index struct {
-	dir      string
+	follower *follower // nil once the index is closed
 	archive  Source
-	options  Options
 	active   map[string]Document
-	set      *segments.Set
-	analyzer words.Analyzer
 }
 
 // Open brings the index in dir up to date with archive, and builds it if it is
@@ -78,14 +75,15 @@ type Index struct {
 // a suspended process, is no obstacle. Nothing is stored if dir is empty
 // or its parent does not exist.
 func Open(ctx context.Context, dir string, archive Source, options Options) (*Index, error) {
-	ix := &Index{dir: dir, archive: archive, options: options, active: make(map[string]Document, len(options.Active))}
+	ix := &Index{
+		follower: newFollower(dir, archive, options),
+		archive:  archive,
+		active:   make(map[string]Document, len(options.Active)),
+	}
 	for _, doc := range options.Active {
 		ix.active[doc.ID] = doc
 	}
-	err := ix.load(ctx, false)
-	if errors.Is(err, segments.ErrDamaged) {
-		err = ix.load(ctx, true)
-	}
+	err := ix.follower.withRebuild(func() error { return ix.follower.catchUp(ctx, ix.active) })
 	if err != nil {
 		ix.Close()
 		return nil, fmt.Errorf("open search index: %w", err)
@@ -93,24 +91,11 @@ func Open(ctx context.Context, dir string, archive Source, options Options) (*In
 	return ix, nil
 }
 
-// load catches up with the archive, from nothing if anew is set, and lays the active learnings on top.
-func (ix *Index) load(ctx context.Context, anew bool) error {
-	ix.Close()
-	f := follower{dir: ix.dir, archive: ix.archive, options: ix.options, analyzer: &ix.analyzer, anew: anew}
-	return segments.Guard(func() error {
-		defer func() { ix.set = f.set }()
-		if err := f.catchUp(ctx); err != nil {
-			return err
-		}
-		return f.overlay(ix.active)
-	})
-}
-
 // Close releases the files of the index.
 func (ix *Index) Close() {
-	if ix.set != nil {
-		ix.set.Close()
-		ix.set = nil
+	if ix.follower != nil {
+		ix.follower.set.Close()
+		ix.follower = nil
 	}
 }
 
@@ -125,29 +110,23 @@ func (ix *Index) get(id string) (Document, bool) {
 // Update does the writing that the next [Open] would do, so that no search has to.
 // It does nothing if another process is at it, and fails if dir cannot be written.
 func Update(ctx context.Context, dir string, archive Source, progress func(done, total int)) error {
-	update := func(anew bool) error {
-		f := follower{dir: dir, archive: archive, options: Options{Progress: progress}, analyzer: new(words.Analyzer), anew: anew, diskOnly: true}
-		defer func() { f.set.Close() }()
-		return segments.Guard(func() error { return f.catchUp(ctx) })
+	f := newFollower(dir, archive, Options{Progress: progress})
+	defer func() { f.set.Close() }()
+	err := f.withRebuild(func() error {
+		if !f.worthWriting(f.open()) {
+			return nil
+		}
+		return f.write(ctx, nil)
+	})
+	if err == nil || errors.Is(err, filelock.ErrHeld) || errors.Is(err, generations.ErrErased) {
+		return nil
 	}
-	err := update(false)
-	if errors.Is(err, segments.ErrDamaged) {
-		err = update(true)
-	}
-	if err != nil && !errors.Is(err, segments.ErrBusy) {
-		return fmt.Errorf("update search index: %w", err)
-	}
-	return nil
+	return fmt.Errorf("update search index: %w", err)
 }
 
-// Drop erases the index in dir, and with it every word of the learnings it has held.
+// Drop erases the index in dir, and with it every word of the learnings it has held. It waits for no reader or writer.
 func Drop(ctx context.Context, dir string) error {
-	unlock, err := segments.Lock(ctx, dir, func() {})
-	if err == nil {
-		defer unlock()
-		err = segments.Erase(dir)
-	}
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err := generations.Folder(dir).Erase(ctx); err != nil {
 		return fmt.Errorf("erase search index: %w", err)
 	}
 	return nil

@@ -4,6 +4,8 @@ import (
 	"context"
 
 	"github.com/memkeep/memkeep/search/internal/rank"
+	"github.com/memkeep/memkeep/search/internal/segments"
+	"github.com/memkeep/memkeep/search/internal/words"
 )
 
 const (
@@ -21,24 +23,27 @@ const (
 // The confidence of each is the share of words that the two have in common.
 // Its cost hardly depends on the size of the archive.
 func (ix *Index) Similar(ctx context.Context, doc Document) ([]Hit, error) {
-	return ix.read(ctx, func() ([]Hit, error) {
+	return ix.read(ctx, func(set *segments.Set, analyzer *words.Analyzer) ([]Hit, error) {
 		text := doc.Pattern[:min(len(doc.Pattern), similarText)] + "\n" + doc.Resolution[:min(len(doc.Resolution), similarText)]
-		ranker, err := rank.New(ix.set, &ix.analyzer, text, false)
+		ranker, err := rank.New(set, analyzer, text, false)
 		if err != nil {
 			return nil, err
 		}
 		selection := ranker.Selection(similarPostings)
 		selection.Limit = similarCandidates
-		others, err := ix.candidates(selection, Filter{})
+		others, err := ix.candidates(set, selection, Filter{})
 		if err != nil {
 			return nil, err
 		}
 		hits := make(map[string]Hit)
-		terms, _ := rank.Text{Pattern: doc.Pattern, Body: doc.Resolution}.Count(&ix.analyzer)
+		terms, _ := rank.Text{Pattern: doc.Pattern, Body: doc.Resolution}.Count(analyzer)
 		for _, other := range others {
-			otherTerms, _ := rank.Text{Pattern: other.Pattern, Body: other.Resolution}.Count(&ix.analyzer)
+			if other.ID == doc.ID || other.SupersededBy != "" {
+				continue
+			}
+			otherTerms, _ := rank.Text{Pattern: other.Pattern, Body: other.Resolution}.Count(analyzer)
 			pattern, all := rank.Overlap(terms, otherTerms)
-			if other.ID != doc.ID && other.SupersededBy == "" && (pattern >= samePattern || all >= sameText) {
+			if pattern >= samePattern || all >= sameText {
 				hits[other.ID] = Hit{Document: other, Score: pattern + all, Confidence: max(pattern, all)}
 			}
 		}

@@ -70,8 +70,12 @@ func eventually(ts *testscript.TestScript, negated bool, args []string) {
 	pattern := regexp.MustCompile("(?m)" + args[0])
 	var text []byte
 	for deadline := time.Now().Add(30 * time.Second); time.Now().Before(deadline); time.Sleep(5 * time.Millisecond) {
-		var err error
-		if text, err = os.ReadFile(ts.MkAbs(args[1])); err == nil && len(text) > 0 && pattern.Match(text) != negated {
+		path := ts.MkAbs(args[1])
+		if matches, _ := filepath.Glob(path); len(matches) > 0 {
+			path = matches[0]
+		}
+		text, _ = os.ReadFile(path)
+		if len(text) > 0 && pattern.Match(text) != negated {
 			return
 		}
 	}

@@ -22,7 +22,7 @@ func indexOf(t *testing.T, texts ...rank.Text) *segments.Set {
 		entries[i].Terms, entries[i].Length = text.Count(&analyzer)
 		entries[i].Stems = text.Stems(&analyzer)
 	}
-	set := segments.Empty("")
+	set := new(segments.Set)
 	t.Cleanup(set.Close)
 	if err := set.Add(entries); err != nil {
 		t.Fatal(err)

@@ -44,7 +44,7 @@ const quoted = 0.75
 // query, a short pattern has a small sum however well it fits. An entry may be in both groups. Ties go to the newer
 // entry, so the result does not depend on how the entries are spread over segments.
 func (s *Set) Best(sel Selection) ([]Scored, error) {
-	bySum, byCover := leaders{limit: sel.Limit}, leaders{limit: sel.Limit}
+	bySum, byCover := topEntries{limit: sel.Limit}, topEntries{limit: sel.Limit}
 	for _, p := range s.parts {
 		// Tallies are all zero between uses, and only those that were touched need clearing.
 		if size := int(p.segment.Count()); len(s.tallies) < size {
@@ -57,7 +57,8 @@ func (s *Set) Best(sel Selection) ([]Scored, error) {
 		for _, number := range s.touched {
 			s.tallies[number] = tally{}
 		}
-		if s.touched = s.touched[:0]; err != nil {
+		s.touched = s.touched[:0]
+		if err != nil {
 			return nil, damaged(err)
 		}
 	}
@@ -74,7 +75,8 @@ func (p *part) accumulate(sel Selection, s *Set) error {
 	)
 	for _, t := range sel.Terms {
 		// Skipping deleted entries here is slower than ignoring their sums later.
-		if list, err = p.terms.PostingsList([]byte(t.Term), nil, list); err != nil {
+		list, err = p.terms.PostingsList([]byte(t.Term), nil, list)
+		if err != nil {
 			return err
 		}
 		iterator = list.Iterator(true, true, false, iterator)
@@ -90,7 +92,8 @@ func (p *part) accumulate(sel Selection, s *Set) error {
 			count, length := unpack(posting.Frequency(), countBits), unpack(posting.NormUint64(), lengthBits)
 			entry := &s.tallies[posting.Number()]
 			if entry.sum == 0 {
-				s.touched, entry.length = append(s.touched, uint32(posting.Number())), uint8(length.Pattern)
+				s.touched = append(s.touched, uint32(posting.Number()))
+				entry.length = uint8(length.Pattern)
 			}
 			entry.sum += float32(t.Weight * sel.Strength(count, length))
 			entry.held = uint8(min(int(entry.held)+count.Pattern, length.Pattern))
@@ -99,7 +102,7 @@ func (p *part) accumulate(sel Selection, s *Set) error {
 	return nil
 }
 
-func (p *part) collect(sel Selection, s *Set, bySum, byCover *leaders) error {
+func (p *part) collect(sel Selection, s *Set, bySum, byCover *topEntries) error {
 	allowed, err := p.having(sel.Facets)
 	if err != nil {
 		return err
@@ -108,8 +111,13 @@ func (p *part) collect(sel Selection, s *Set, bySum, byCover *leaders) error {
 		entry := s.tallies[number]
 		cover := float32(entry.held) / float32(max(1, entry.length))
 		covered := cover + entry.sum/(entry.sum+100)/100 // the sum only orders equal covers
-		high, wide := entry.sum >= bySum.floor, cover >= quoted && covered >= byCover.floor
-		if !high && !wide || p.deleted.Contains(number) || allowed != nil && !allowed.Contains(number) {
+		high := entry.sum >= bySum.floor
+		wide := cover >= quoted && covered >= byCover.floor
+		if !high && !wide {
+			continue
+		}
+		filteredOut := allowed != nil && !allowed.Contains(number)
+		if filteredOut || p.deleted.Contains(number) {
 			continue
 		}
 		r, err := p.record(number)
@@ -153,20 +161,21 @@ func (p *part) having(facets [][]string) (*roaring.Bitmap, error) {
 	return all, nil
 }
 
-// leaders keeps the best entries seen so far.
-type leaders struct {
+// topEntries keeps the best entries seen so far.
+type topEntries struct {
 	limit   int
 	floor   float32 // a lower sum has no chance
 	entries []Scored
 }
 
-func (l *leaders) add(e Scored) {
-	if l.entries = append(l.entries, e); len(l.entries) >= 2*l.limit {
+func (l *topEntries) add(e Scored) {
+	l.entries = append(l.entries, e)
+	if len(l.entries) >= 2*l.limit {
 		l.prune()
 	}
 }
 
-func (l *leaders) prune() {
+func (l *topEntries) prune() {
 	slices.SortFunc(l.entries, func(a, b Scored) int {
 		if a.Score != b.Score {
 			return cmp.Compare(b.Score, a.Score)

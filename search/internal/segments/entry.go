@@ -26,6 +26,10 @@ func (c Counts) Plus(other Counts) Counts {
 	return Counts{c.Pattern + other.Pattern, c.Body + other.Body}
 }
 
+func (c Counts) minus(other Counts) Counts {
+	return Counts{c.Pattern - other.Pattern, c.Body - other.Body}
+}
+
 // Record is what the index stores about a learning. The text is not part of it.
 type Record struct {
 	ID     string
@@ -57,20 +61,25 @@ func unpack(packed uint64, bits int) Counts {
 	return Counts{Pattern: int(packed & (1<<bits - 1)), Body: int(packed >> bits)}
 }
 
-func (e Entry) document() index.Document {
-	terms, slab := make(index.TokenFrequencies, len(e.Terms)), make([]index.TokenFreq, len(e.Terms))
+// document leaves out the field of the id, which a Bleve index adds itself.
+func (e Entry) document() *document.Document {
+	terms := make(index.TokenFrequencies, len(e.Terms))
+	slab := make([]index.TokenFreq, len(e.Terms))
 	for term, counts := range e.Terms {
 		frequency := &slab[len(terms)]
 		frequency.SetFrequency(pack(counts, countBits))
 		terms[term] = frequency
 	}
 	doc := document.NewDocument(e.ID)
-	doc.AddField(&field{fieldID, index.IndexField | index.StoreField, []byte(e.ID), exact(e.ID), 1})
 	doc.AddField(&field{fieldTerms, index.IndexField, nil, terms, max(1, pack(e.Length, lengthBits))})
 	doc.AddField(&field{fieldFacets, index.IndexField, nil, exact(e.Facets...), 1})
 	doc.AddField(&field{fieldStems, index.IndexField, nil, exact(e.Stems...), 1})
 	doc.AddField(&field{fieldRecord, index.StoreField, e.encode(), nil, 0})
 	return doc
+}
+
+func idField(id string) *field {
+	return &field{fieldID, index.IndexField | index.StoreField, []byte(id), exact(id), 1}
 }
 
 func exact(values ...string) index.TokenFrequencies {
@@ -132,4 +141,4 @@ func (f *field) Analyze()                                         {}
 func (f *field) ArrayPositions() []uint64                         { return nil }
 func (f *field) EncodedFieldType() byte                           { return 't' }
 func (f *field) NumPlainTextBytes() uint64                        { return 0 }
-func (f *field) Size() int                                        { return len(f.value) + f.terms.Size() }
+func (f *field) Size() int                                        { return len(f.value) }

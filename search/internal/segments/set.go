@@ -1,16 +1,12 @@
-// Package segments keeps an inverted index as a set of Bleve's immutable
-// segment files and a manifest that names them. Start at [Open].
+// Package segments is the inverted index: a Bleve index on disk, with changes in memory on top. Start at [Open] to
+// read, and at [NewWriter] to write. It touches only the generations of one index, which package generations keeps.
 //
-// Bleve's own keeper of segments, scorch, locks readers out while anyone
-// writes, and adds 4 ms to the start of every process that links it. Here a
-// reader takes no lock: a writer adds files, then replaces the manifest by
-// rename. Whoever cannot write makes the same changes in memory.
+// Bleve is handed tokens that are analysed already, and ranking reads the postings of its segments itself.
 package segments
 
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"runtime/debug"
 
 	"github.com/RoaringBitmap/roaring/v2"
@@ -40,14 +36,11 @@ func Guard(fn func() error) (err error) {
 	return fn()
 }
 
-// Set is one state of the index, for use by one goroutine. Changes stay in
-// memory until [Set.Commit].
+// Set is one state of the index, for use by one goroutine. Its changes stay in memory. The zero Set is empty.
 type Set struct {
-	// Version names the state of the archive that the set holds, or is empty while a build is under way.
-	Version string
-
-	dir   string
-	parts []*part
+	stored *stored // nil if nothing of the set is on disk
+	parts  []*part
+	length Counts // summed over the entries that are not deleted
 
 	// Scratch space of Frequency and Best.
 	list    zap.PostingsList
@@ -55,72 +48,50 @@ type Set struct {
 	touched []uint32
 }
 
-// part is a segment and what has become of it since it was written.
+// part is a segment and the entries that were deleted from it since it was written.
 type part struct {
-	partInfo
 	segment segment.Segment
 	deleted *roaring.Bitmap
 	terms   segment.TermDictionary
 }
 
-func newPart(info partInfo, s segment.Segment) (*part, error) {
-	p := &part{partInfo: info, segment: s, deleted: roaring.New()}
-	var err error
-	if p.terms, err = s.Dictionary(fieldTerms); err == nil && len(info.Deleted) > 0 {
-		err = p.deleted.UnmarshalBinary(info.Deleted)
-	}
+// addPart copies deleted, which may be nil.
+func (s *Set) addPart(seg segment.Segment, deleted *roaring.Bitmap) error {
+	terms, err := seg.Dictionary(fieldTerms)
 	if err != nil {
-		return nil, errors.Join(damaged(err), s.Close())
+		return damaged(err)
 	}
-	return p, nil
+	p := &part{segment: seg, deleted: roaring.New(), terms: terms}
+	if deleted != nil {
+		p.deleted.Or(deleted)
+	}
+	s.parts = append(s.parts, p)
+	return nil
 }
 
-func (p *part) live() int { return int(p.segment.Count() - p.deleted.GetCardinality()) }
-
-// Empty returns a set with nothing in it, whose commit replaces the index in dir.
-func Empty(dir string) *Set { return &Set{dir: dir} }
-
-// Open reads the index in dir. One that is missing, damaged or of another format is empty.
-func Open(dir string) *Set {
-	// A writer may remove a merged segment between the two steps of reading.
-	for range 5 {
-		m, err := readManifest(dir)
-		if err != nil {
-			break
-		}
-		s := &Set{Version: m.Version, dir: dir}
-		if err = Guard(func() error { return s.openParts(m.Parts) }); err == nil {
-			return s
-		}
-		s.Close()
-		if !errors.Is(err, fs.ErrNotExist) {
-			break
-		}
+// Version names the state of the archive that the set had when it was opened. It is empty if nothing was stored, or
+// only the start of a build.
+func (s *Set) Version() string {
+	if s.stored == nil {
+		return ""
 	}
-	return Empty(dir)
+	return s.stored.version
 }
 
-func (s *Set) openParts(infos []partInfo) error {
-	for _, info := range infos {
-		p, err := openPart(s.dir, info)
-		if err != nil {
-			return err
-		}
-		s.parts = append(s.parts, p)
+// Intact returns [ErrDamaged] if the set's files were erased while they were open, so that what was read may be wrong.
+func (s *Set) Intact() error {
+	if s.stored != nil && s.stored.generation.Overwritten() {
+		return ErrDamaged
 	}
 	return nil
 }
 
-// Close releases the files.
+// Close releases the files, and leaves the set empty.
 func (s *Set) Close() {
-	closeParts(s.parts)
-	s.parts = nil
-}
-
-func closeParts(parts []*part) {
-	for _, p := range parts {
-		_ = p.segment.Close() // opened for reading only
+	if s.stored != nil {
+		s.stored.close()
 	}
+	*s = Set{}
 }
 
 // Add indexes entries as one new segment. It does not look for older entries of the same ids.
@@ -128,22 +99,16 @@ func (s *Set) Add(entries []Entry) error {
 	if len(entries) == 0 {
 		return nil
 	}
-	var info partInfo
 	docs := make([]index.Document, len(entries))
 	for i, e := range entries {
-		docs[i] = e.document()
-		info.Length.Pattern += e.Length.Pattern
-		info.Length.Body += e.Length.Body
+		docs[i] = e.document().AddField(idField(e.ID))
+		s.length = s.length.Plus(e.Length)
 	}
 	built, _, err := new(zap.ZapPlugin).New(docs)
 	if err != nil {
 		return fmt.Errorf("build index segment: %w", err)
 	}
-	p, err := newPart(info, built)
-	if err == nil {
-		s.parts = append(s.parts, p)
-	}
-	return err
+	return s.addPart(built, nil)
 }
 
 // Delete removes the entries that have these ids.
@@ -151,38 +116,27 @@ func (s *Set) Delete(ids []string) error {
 	if len(ids) == 0 {
 		return nil
 	}
-	for i, p := range s.parts {
+	for _, p := range s.parts {
 		numbers, err := p.segment.DocNumbers(ids)
 		if err != nil {
 			return damaged(err)
 		}
+		numbers.AndNot(p.deleted)
 		for _, number := range numbers.ToArray() {
-			if err := s.DeleteAt(Place{uint32(i), number}); err != nil {
+			r, err := p.record(number)
+			if err != nil {
 				return err
 			}
+			s.length = s.length.minus(r.Length)
 		}
+		p.deleted.Or(numbers)
 	}
 	return nil
 }
 
-// Place is where an entry lies. It holds until the next [Set.Compact].
-type Place struct{ part, number uint32 }
-
-// DeleteAt removes one entry.
-func (s *Set) DeleteAt(at Place) error {
-	p := s.parts[at.part]
-	if !p.deleted.CheckedAdd(at.number) {
-		return nil
-	}
-	r, err := p.record(at.number)
-	p.Length.Pattern -= r.Length.Pattern
-	p.Length.Body -= r.Length.Body
-	return err
-}
-
 // Records calls fn for every entry.
-func (s *Set) Records(fn func(Place, Record)) error {
-	for i, p := range s.parts {
+func (s *Set) Records(fn func(Record)) error {
+	for _, p := range s.parts {
 		for number := range uint32(p.segment.Count()) {
 			if p.deleted.Contains(number) {
 				continue
@@ -191,7 +145,7 @@ func (s *Set) Records(fn func(Place, Record)) error {
 			if err != nil {
 				return err
 			}
-			fn(Place{uint32(i), number}, r)
+			fn(r)
 		}
 	}
 	return nil
@@ -200,9 +154,7 @@ func (s *Set) Records(fn func(Place, Record)) error {
 // Totals returns the number of entries and the sum of their lengths.
 func (s *Set) Totals() (entries int, length Counts) {
 	for _, p := range s.parts {
-		entries += p.live()
-		length.Pattern += p.Length.Pattern
-		length.Body += p.Length.Body
+		entries += int(p.segment.Count() - p.deleted.GetCardinality())
 	}
-	return entries, length
+	return entries, s.length
 }

@@ -42,7 +42,8 @@ func (a *app) pullModel(cmd *cobra.Command, args []string) error {
 		opts.Folder = args[0]
 	}
 	pulled, err := workspace.PullModel(cmd.Context(), opts)
-	if bar.clear(); err != nil {
+	bar.clear()
+	if err != nil {
 		return err
 	}
 	return a.print(pulled, func() {
@@ -63,7 +64,8 @@ func (a *app) modelStatus(cmd *cobra.Command, _ []string) error {
 	if err == nil {
 		status, err = w.ModelStatus(cmd.Context())
 	} else if errors.Is(err, workspace.ErrNoWorkspace) && a.dir == "" {
-		status, err = workspace.CheckModel(cmd.Context(), nil), nil
+		status = workspace.CheckModel(cmd.Context(), nil)
+		err = nil
 	}
 	if err != nil {
 		return err

@@ -48,7 +48,8 @@ From a confidence of 0.5, a result is probably the answer. If L1 or L2 has such 
 			bar := a.progress("indexing the archive")
 			q.Progress = a.announced(bar)
 			found, err := w.Search(ctx, q)
-			if bar.clear(); err != nil {
+			bar.clear()
+			if err != nil {
 				return err
 			}
 			return a.print(found, func() { a.printFound(found) })
@@ -81,16 +82,19 @@ func (a *app) completeQuery(q *workspace.Query, args []string, typed searchFlags
 		}
 		q.Tiers = append(q.Tiers, tier)
 	}
-	if q.Since, err = a.moment("--since", typed.since); err != nil {
+	q.Since, err = a.moment("--since", typed.since)
+	if err != nil {
 		return err
 	}
-	if q.Until, err = a.moment("--until", typed.until); err != nil {
+	q.Until, err = a.moment("--until", typed.until)
+	if err != nil {
 		return err
 	}
 	if day, err := time.Parse(time.DateOnly, typed.until); err == nil {
 		q.Until = day.AddDate(0, 0, 1)
 	}
-	if q.Text = strings.Join(args, " "); q.Text == "-" {
+	q.Text = strings.Join(args, " ")
+	if q.Text == "-" {
 		text, err := io.ReadAll(io.LimitReader(a.stdin, 2*workspace.MaxQuerySize+4)) // enough to be refused, also as UTF-16
 		q.Text = schema.DecodeText(string(text))
 		return err
@@ -103,7 +107,8 @@ func (a *app) announced(bar *progress) func(done, total int64) {
 	start := time.Now()
 	var once sync.Once
 	return func(done, total int64) {
-		if bar.update(done, total); time.Since(start) > 3*time.Second && !isTerminal(a.stderr) {
+		bar.update(done, total)
+		if time.Since(start) > 3*time.Second && !isTerminal(a.stderr) {
 			once.Do(func() {
 				a.notef("%s: %d of %d so far; if this is stopped, the next search goes on from there\n", bar.label, done, total)
 			})
@@ -144,7 +149,8 @@ func (a *app) printFound(found workspace.Found) {
 }
 
 func (a *app) printResult(r workspace.Result) {
-	l, id := r.Learning, oneLine(r.Learning.ID(), 200)
+	l := r.Learning
+	id := oneLine(l.ID(), 200)
 	facts := []string{string(l.Tier())}
 	if age := a.age(l.Created()); age == "now" {
 		facts = append(facts, "new")
@@ -163,14 +169,14 @@ func (a *app) printResult(r workspace.Result) {
 
 // marked colours the matching words. Elsewhere than on a terminal it marks nothing, so that a command can be copied as it is.
 func (a *app) marked(e workspace.Excerpt) styled {
-	var text strings.Builder
+	var joined strings.Builder
 	for _, p := range e.Pieces {
 		if p.Match {
 			p.Text = string(a.paint(bold+";"+yellow, p.Text))
 		}
-		text.WriteString(p.Text)
+		joined.WriteString(p.Text)
 	}
-	return styled(indented(text.String(), "              "))
+	return styled(indented(joined.String(), "              "))
 }
 
 func (a *app) noteSimilar(similar []workspace.Result) {
