@@ -11,6 +11,7 @@ import (
 	"github.com/memkeep/memkeep/archiver"
 	"github.com/memkeep/memkeep/schema"
 	"github.com/memkeep/memkeep/workspace/internal/access"
+	"github.com/memkeep/memkeep/workspace/internal/recall"
 	"github.com/memkeep/memkeep/workspace/internal/redact"
 	"github.com/memkeep/memkeep/workspace/internal/store"
 )
@@ -27,6 +28,10 @@ type Draft struct {
 	Session    string          // a P3 learning is hidden when this session ends
 	Tier       schema.Tier     // empty for the config's default
 	Supersedes string          // the id of an outdated learning to retire
+	// Errors are what the learning answers, each a message, a whole log, or the id of a [LoggedError]. Without any, a
+	// recent failure that the learning seems to be about is attached, unless NoError is set.
+	Errors  []string
+	NoError bool
 }
 
 // Kinds lists the kinds that set a learning's priority, from the longest life to the shortest.
@@ -41,6 +46,10 @@ type Added struct {
 	Changes []Change `json:"changes"`
 	// Similar has up to three other learnings that say nearly the same. Their confidence is the share of words in common.
 	Similar []Result `json:"similar"`
+	// Errors has the error messages that were attached.
+	Errors []string `json:"errors"`
+	// Unmatchable is true for a fix that has neither an error nor a pattern that reads like one.
+	Unmatchable bool `json:"unmatchable,omitempty"`
 }
 
 // Add stores a learning and trims. Secrets in it are redacted. When Add returns, the learning is on disk and its id is final.
@@ -49,11 +58,21 @@ func (w *Workspace) Add(ctx context.Context, draft Draft) (Added, error) {
 	if err != nil {
 		return Added{}, err
 	}
-	var added Added
+	l, err = w.withErrors(ctx, l, draft.Errors)
+	if err != nil {
+		return Added{}, err
+	}
+	if len(draft.Errors) == 0 && !draft.NoError {
+		l = recall.WithRecentError(ctx, w.access, l)
+	}
+	// A kind or a due date marks a note, which is not meant to answer an error.
+	isNote := draft.NoError || draft.Kind != "" || !draft.Due.IsZero()
+	added := Added{Errors: append([]string{}, l.Errors()...)}
 	added.Changes, err = w.updateToAdd(ctx, l, func(tx *store.Tx, l schema.Learning) error {
 		before := len(tx.Changes())
 		stored, duplicate := tx.Add(l, cmp.Or(draft.Tier, tx.Config.DefaultTier))
 		added.ID, added.Duplicate = stored.ID(), duplicate
+		added.Unmatchable = !isNote && !recall.CanMatch(stored)
 		if draft.Supersedes != "" {
 			if err := tx.Supersede(resolve(tx, draft.Supersedes), added.ID); err != nil {
 				return err
@@ -110,6 +129,27 @@ func (w *Workspace) learningOf(d Draft) (schema.Learning, error) {
 	return l, nil
 }
 
+// withErrors attaches errors to a learning. Each is a message, a whole log, or the id of a [LoggedError].
+func (w *Workspace) withErrors(ctx context.Context, l schema.Learning, texts []string) (schema.Learning, error) {
+	for _, text := range texts {
+		message, err := recall.Message(ctx, w.access, text)
+		if err != nil {
+			return l, err
+		}
+		var attached bool
+		l, attached = l.WithError(message)
+		if attached {
+			continue
+		}
+		if len(l.Errors()) == 0 {
+			return l, access.Fail(ErrBadRequest, "rename that field first", `attach an error: the learning's field "errors" holds something else`)
+		}
+		return l, access.Fail(ErrBadRequest, "write <name> for the part that varies, and one error will do for all",
+			"attach an error: a learning holds %d at most", schema.MaxErrors)
+	}
+	return l, nil
+}
+
 func tooLarge() error {
 	return access.Fail(ErrBadRequest, "keep the lines that identify the error; `memkeep analyze-logs` finds them in a log",
 		"add a learning: it is over the limit of %d KiB", schema.MaxLearningSize>>10)
@@ -124,6 +164,9 @@ func (d Draft) check() error {
 	}
 	if !utf8.ValidString(d.Pattern) || !utf8.ValidString(d.Resolution) {
 		return access.Fail(ErrBadRequest, "convert it first, for example with iconv", "add a learning: the text is not UTF-8")
+	}
+	if d.NoError && len(d.Errors) > 0 {
+		return access.Fail(ErrBadRequest, "give one of them", "add a learning: --error and --no-error exclude each other")
 	}
 	if _, err := schema.ParsePriority(string(d.Priority)); d.Priority != "" && err != nil {
 		return access.Fail(ErrBadRequest, "", "add a learning: %w", err)

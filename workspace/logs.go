@@ -3,8 +3,8 @@ package workspace
 import (
 	"context"
 
-	"github.com/memkeep/memkeep/schema"
 	"github.com/memkeep/memkeep/search/logs"
+	"github.com/memkeep/memkeep/workspace/internal/recall"
 	"github.com/memkeep/memkeep/workspace/internal/redact"
 )
 
@@ -46,12 +46,14 @@ type LogFile struct {
 
 // LogCluster is one kind of event. Its fields are those of [logs.Cluster].
 type LogCluster struct {
-	Template    string     `json:"template"`
-	Count       int        `json:"count"`
-	Level       string     `json:"level"`
-	Sample      string     `json:"sample"`
-	FirstLine   int        `json:"first_line"`
-	KnownFixes  []KnownFix `json:"known_fixes"`
+	Template   string     `json:"template"`
+	Count      int        `json:"count"`
+	Level      string     `json:"level"`
+	Sample     string     `json:"sample"`
+	FirstLine  int        `json:"first_line"`
+	KnownFixes []KnownFix `json:"known_fixes"`
+	// Related has learnings that may be about a cause with no known fix.
+	Related     []KnownFix `json:"related"`
 	LineNumbers []int      `json:"line_numbers,omitempty"`
 	// Message and SuggestedPattern are the Message and Pattern of [logs.Cluster].
 	Message          string `json:"message,omitempty"`
@@ -85,7 +87,7 @@ func (w *Workspace) AnalyzeLogs(ctx context.Context, inputs []LogInput, opts Log
 	if err != nil {
 		return nil, err
 	}
-	learnings, err := w.findFixes(ctx, report, false)
+	learnings, err := recall.Analyzed(ctx, w.access, report)
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	} else if err != nil {
@@ -98,7 +100,7 @@ func readLogs(ctx context.Context, inputs []LogInput, opts LogOptions) (*logs.Re
 	return logs.Analyze(ctx, inputs, logs.Options{All: opts.All, LineNumbers: opts.LineNumbers, ExitCode: opts.ExitCode, Redact: redact.Secrets})
 }
 
-func presentLogs(report *logs.Report, learnings map[string]schema.Learning) *LogReport {
+func presentLogs(report *logs.Report, learnings recall.Found) *LogReport {
 	out := &LogReport{Lines: report.Lines, Files: []LogFile{}, Clusters: make([]LogCluster, len(report.Clusters)), report: report}
 	for _, f := range report.Files {
 		out.Files = append(out.Files, LogFile(f))
@@ -106,10 +108,8 @@ func presentLogs(report *logs.Report, learnings map[string]schema.Learning) *Log
 	for i, c := range report.Clusters {
 		out.Clusters[i] = LogCluster{
 			Template: c.Template, Count: c.Count, Level: c.Level, Sample: c.Sample, FirstLine: c.FirstLine,
-			KnownFixes: []KnownFix{}, LineNumbers: c.LineNumbers, Message: c.Message, SuggestedPattern: c.Pattern,
-		}
-		for _, fix := range c.Fixes {
-			out.Clusters[i].KnownFixes = append(out.Clusters[i].KnownFixes, KnownFix{learnings[fix.ID], fix.Confidence})
+			KnownFixes: presentFixes(c.Fixes, learnings), Related: presentFixes(c.Related, learnings),
+			LineNumbers: c.LineNumbers, Message: c.Message, SuggestedPattern: c.Pattern,
 		}
 	}
 	return out

@@ -7,6 +7,7 @@ import (
 	"github.com/memkeep/memkeep/schema"
 	"github.com/memkeep/memkeep/workspace/internal/access"
 	"github.com/memkeep/memkeep/workspace/internal/audit"
+	"github.com/memkeep/memkeep/workspace/internal/recall"
 	"github.com/memkeep/memkeep/workspace/internal/semantic"
 	"github.com/memkeep/memkeep/workspace/internal/store"
 )
@@ -59,12 +60,14 @@ func (w *Workspace) Decaying(ctx context.Context, days int) ([]Shown, error) {
 		around, done := audit.Surroundings(ctx, w.access, tx, semantic.ReaderTimeout)
 		defer done()
 		due = []Shown{}
+		withOutcomes := recall.Outcomes(w.access)
 		retention := tx.Retention(around)
 		for l, tier := range (ListOptions{Tier: schema.L2}).walk(tx) {
+			l = withOutcomes(l)
 			r := retention(l)
 			runsOut := r.Score != nil && *r.Score <= days
 			if runsOut && !r.Protected {
-				due = append(due, Shown{access.Present(tx, l, tier), r})
+				due = append(due, Shown{access.Present(tx, l, tier), r, l.Record()})
 			}
 		}
 		return nil

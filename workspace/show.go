@@ -8,6 +8,7 @@ import (
 	"github.com/memkeep/memkeep/schema"
 	"github.com/memkeep/memkeep/workspace/internal/access"
 	"github.com/memkeep/memkeep/workspace/internal/audit"
+	"github.com/memkeep/memkeep/workspace/internal/recall"
 	"github.com/memkeep/memkeep/workspace/internal/semantic"
 	"github.com/memkeep/memkeep/workspace/internal/store"
 )
@@ -19,12 +20,22 @@ type Retention = archiver.Retention
 type Shown struct {
 	Learning  schema.Learning
 	Retention Retention
+	// Outcomes says how often its fix has worked and failed.
+	Outcomes schema.Record
 }
 
-// MarshalJSON writes the learning with one more field, "retention".
+// MarshalJSON writes the learning with the fields "retention" and, unless it has its own of that name, "outcomes".
 func (s Shown) MarshalJSON() ([]byte, error) {
 	retention, err := json.Marshal(s.Retention)
-	return []byte(s.Learning.Value().With("retention", schema.Value(retention))), err
+	if err != nil {
+		return nil, err
+	}
+	value := s.Learning.Value().With("retention", schema.Value(retention))
+	if value.Get("outcomes") != "" {
+		return []byte(value), nil
+	}
+	outcomes, err := json.Marshal(s.Outcomes)
+	return []byte(value.With("outcomes", schema.Value(outcomes))), err
 }
 
 // Show returns one learning, also a hidden one. It does not count as a use.
@@ -38,7 +49,8 @@ func (w *Workspace) Show(ctx context.Context, id string) (Shown, error) {
 		}
 		around, done := audit.Surroundings(ctx, w.access, tx, semantic.ReaderTimeout)
 		defer done()
-		shown = Shown{access.Present(tx, l, tier), tx.Retention(around)(l)}
+		l = recall.Outcomes(w.access)(l)
+		shown = Shown{access.Present(tx, l, tier), tx.Retention(around)(l), l.Record()}
 		return nil
 	})
 	return shown, err

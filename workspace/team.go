@@ -37,7 +37,7 @@ func (w *Workspace) Sync(ctx context.Context, opts SyncOptions) (Synced, error) 
 	if err != nil {
 		return Synced{}, err
 	}
-	if _, err := w.access.Commit(ctx, r.Env, nil); err != nil {
+	if _, err := w.access.Commit(ctx, r.Env, w.storeOutcomes); err != nil {
 		return Synced{}, err
 	}
 	conn, err := r.Connect(ctx)

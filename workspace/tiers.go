@@ -8,6 +8,7 @@ import (
 	"github.com/memkeep/memkeep/archiver"
 	"github.com/memkeep/memkeep/schema"
 	"github.com/memkeep/memkeep/workspace/internal/access"
+	"github.com/memkeep/memkeep/workspace/internal/recall"
 	"github.com/memkeep/memkeep/workspace/internal/store"
 )
 
@@ -57,6 +58,7 @@ type Mark = archiver.Mark
 // The marks.
 const (
 	MarkUsed    = archiver.MarkUsed    // a reference: restarts the clock, adds 60 days, and lifts L3 to L2
+	MarkWrong   = Mark("wrong")        // its fix was tried and did not help
 	MarkDone    = archiver.MarkDone    // ends a commitment, action, deadline, project or runbook
 	MarkRetain  = archiver.MarkRetain  // never decays
 	MarkActive  = archiver.MarkActive  // restarts the clock
@@ -66,10 +68,12 @@ const (
 // Mark applies a mark to a learning.
 func (w *Workspace) Mark(ctx context.Context, id string, mark Mark) ([]Change, error) {
 	switch mark {
-	case MarkUsed, MarkDone, MarkRetain, MarkActive, MarkPromote:
+	case MarkUsed, MarkWrong:
+		return w.change(ctx, id, func(tx *store.Tx, id string) error { return recall.Judge(w.access, tx, id, mark == MarkUsed) })
+	case MarkDone, MarkRetain, MarkActive, MarkPromote:
 		return w.change(ctx, id, func(tx *store.Tx, id string) error { return tx.Mark(id, mark) })
 	}
-	return nil, access.Fail(ErrBadRequest, "", "%.40q is not a mark: use used, done, retain, active or promote", mark)
+	return nil, access.Fail(ErrBadRequest, "", "%.40q is not a mark: use used, wrong, done, retain, active or promote", mark)
 }
 
 // Unmark takes back [MarkRetain] or [MarkPromote], also where a marker in the learning's text gave it.

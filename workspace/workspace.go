@@ -19,6 +19,7 @@ import (
 	"github.com/memkeep/memkeep/schema"
 	"github.com/memkeep/memkeep/workspace/internal/access"
 	"github.com/memkeep/memkeep/workspace/internal/growth"
+	"github.com/memkeep/memkeep/workspace/internal/recall"
 	"github.com/memkeep/memkeep/workspace/internal/store"
 	"github.com/memkeep/memkeep/workspace/internal/team"
 )
@@ -116,7 +117,7 @@ func newWorkspace(root string, opts Options) (*Workspace, error) {
 	}
 	w := &Workspace{access: handle, growth: new(growth.Counter)}
 	handle.Store.EraseDerived = w.eraseDerived
-	handle.ExtendEnv = func(env store.Env) store.Env { return team.ExtendEnv(handle, env) }
+	handle.ExtendEnv = func(env store.Env) store.Env { return recall.ExtendEnv(handle, team.ExtendEnv(handle, env)) }
 	return w, nil
 }
 

@@ -31,6 +31,8 @@ type Cluster struct {
 	LineNumbers []int
 	// Fixes is filled by Report.FindFixes, best first.
 	Fixes []Fix
+	// Related has learnings that may be about a cause with no known fix. Report.Recall fills it, best first.
+	Related []Fix
 
 	counted *cluster.Cluster
 }

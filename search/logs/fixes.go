@@ -14,9 +14,12 @@ import (
 
 const (
 	// A fix is shown from this confidence, which is higher for what may be no error at all.
-	sureOfError = 0.6
+	sureOfError = match.Sure
 	sureOfOther = 0.8
-	maxFixes    = 2
+	// nearlyAsSure is how far below the best fix another may be, and still be shown.
+	nearlyAsSure = 0.1
+	// maxFixes bounds the known fixes of a cluster, and its related learnings.
+	maxFixes = 2
 	// fewClusters is how short a log must be for even its untroubled lines to be looked up.
 	fewClusters = 20
 	// nearLines is how many lines on each side of an event may say what it leaves out.
@@ -28,8 +31,31 @@ const (
 // Fix is a remembered resolution of an error.
 type Fix struct {
 	ID, Pattern, Resolution string
-	// Confidence says how surely the pattern describes the cluster, from 0.6 to 1.
+	// Confidence says how surely the pattern describes the cluster: from 0.6 to 1 for a known fix, and less for a
+	// related learning.
 	Confidence float64
+}
+
+// A Candidate is a learning that a search has found for an event.
+type Candidate struct {
+	// Fix has the confidence that the search gave it.
+	Fix
+	// Errors are messages that the learning is known to answer. Each is matched as its pattern is.
+	Errors []string
+	// Similarity is how near it is to the event in meaning, from 0 to 1. It is 0 if that is not known.
+	Similarity float64
+	// Standing is above 0 for a fix that has mostly worked, and below for one that has mostly failed.
+	Standing float64
+}
+
+// Memory is where [Report.Recall] looks events up. Only Search is needed.
+type Memory struct {
+	// Search is given an event's own words, redacted and without header or frames, and returns the nearest learnings.
+	Search func(words string) ([]Candidate, error)
+	// SearchByMeaning does the same with a model. It is asked only about a cause that has no known fix.
+	SearchByMeaning func(words string) ([]Candidate, error)
+	// Rarity says from 0 to 1 how rare a search term is among the learnings. It is asked only after a search.
+	Rarity func(term string) float64
 }
 
 // FindFixes fills the Fixes of the first clusters that tell of trouble, in at most limit searches.
@@ -37,51 +63,125 @@ type Fix struct {
 // frames, and returns the nearest learnings. Of those, FindFixes keeps the ones
 // whose pattern describes the event, and sets their confidence.
 func (r *Report) FindFixes(limit int, search func(words string) ([]Fix, error)) error {
+	return r.Recall(limit, Memory{Search: func(words string) ([]Candidate, error) {
+		fixes, err := search(words)
+		candidates := make([]Candidate, len(fixes))
+		for i, fix := range fixes {
+			candidates[i].Fix = fix
+		}
+		return candidates, err
+	}})
+}
+
+// Recall fills the Fixes of the first clusters that tell of trouble, in at most limit searches by words. If the cause
+// has none, it gets the Related learnings, which may be about it.
+func (r *Report) Recall(limit int, memory Memory) error {
+	matcher := match.New(memory.Rarity)
+	var nearCause []Candidate
 	for i := range r.Clusters {
 		c := &r.Clusters[i]
-		troubled := c.counted.Level >= line.Warn || c.counted.Level == line.None && (c.counted.Strength > 0 || len(r.Clusters) <= fewClusters)
-		if !troubled || c.counted.Rest {
+		c.Fixes, c.Related = nil, nil
+		if limit <= 0 || !r.isTroubled(c) {
 			continue
 		}
-		if limit--; limit < 0 {
-			break
-		}
-		messages := r.messages(c)
-		candidates, err := search(strings.Join(messages, "\n"))
+		limit--
+		candidates, err := memory.Search(strings.Join(r.messages(c), "\n"))
 		if err != nil {
 			return err
 		}
-		if c.Fixes = nil; len(candidates) > 0 {
-			c.Fixes = verify(c, match.NewEvent(messages, c.Sample, r.neighbours(c)), candidates)
+		c.Fixes = knownFixes(c, r.judge(matcher, c, candidates))
+		if c == r.Cause() {
+			nearCause = candidates
 		}
 	}
-	return nil
+	if cause := r.Cause(); cause == nil || len(cause.Fixes) > 0 {
+		return nil
+	}
+	return r.relate(matcher, memory, nearCause)
 }
 
-// verify returns the best candidate, if it is good enough, and any that are nearly as good. Beside a pattern that the
-// event holds whole, one that it does not is about something else.
-func verify(c *Cluster, event *match.Event, candidates []Fix) []Fix {
+func (r *Report) isTroubled(c *Cluster) bool {
+	if c.counted.Rest {
+		return false
+	}
+	if c.counted.Level == line.None {
+		return c.counted.Strength > 0 || len(r.Clusters) <= fewClusters
+	}
+	return c.counted.Level >= line.Warn
+}
+
+// A judged is a candidate that has been compared with an event.
+type judged struct {
+	Candidate
+	// same is the best likeness of those of its texts that are about the same thing as the event, and alike that of all.
+	same, alike float64
+}
+
+// judge compares each candidate that has a resolution with the event of a cluster.
+func (r *Report) judge(matcher *match.Matcher, c *Cluster, candidates []Candidate) []judged {
+	if len(candidates) == 0 {
+		return nil
+	}
+	event := matcher.Event(r.messages(c), c.Sample, r.neighbours(c))
+	var all []judged
+	for _, candidate := range candidates {
+		if resolution := strings.TrimSpace(candidate.Resolution); resolution == "" || resolution == blank {
+			continue
+		}
+		j := judged{Candidate: candidate}
+		for _, pattern := range append([]string{candidate.Pattern}, candidate.Errors...) {
+			verdict := event.Compare(pattern)
+			j.alike = max(j.alike, verdict.Likeness)
+			if !verdict.Differs {
+				j.same = max(j.same, rounded(verdict.Likeness))
+			}
+		}
+		all = append(all, j)
+	}
+	return all
+}
+
+func rounded(confidence float64) float64 { return math.Round(100*confidence) / 100 }
+
+// knownFixes returns the candidates that describe the event, in the order of how well they have worked. Beside one that
+// fits much better, a fix is shown only if it has worked.
+func knownFixes(c *Cluster, all []judged) []Fix {
 	sure := sureOfOther
 	if c.counted.Level >= line.Error {
 		sure = sureOfError
 	}
-	var fixes []Fix
-	for _, fix := range candidates {
-		fix.Confidence = math.Round(100*event.Confidence(fix.Pattern)) / 100
-		if resolution := strings.TrimSpace(fix.Resolution); fix.Confidence >= sure && resolution != "" && resolution != blank {
-			fixes = append(fixes, fix)
+	best := 0.0
+	for _, j := range all {
+		if j.Standing >= 0 {
+			best = max(best, j.same)
 		}
 	}
-	slices.SortStableFunc(fixes, func(a, b Fix) int { return cmp.Compare(b.Confidence, a.Confidence) })
-	fixes = slices.CompactFunc(fixes, func(a, b Fix) bool { return a.ID == b.ID })
-	if len(fixes) == 0 {
-		return nil
+	var kept []Candidate
+	for _, j := range all {
+		if j.same >= sure && (j.same >= best-nearlyAsSure || j.Standing > 0) {
+			j.Confidence = j.same
+			kept = append(kept, j.Candidate)
+		}
 	}
-	least := fixes[0].Confidence
-	if least < 1 {
-		least -= 0.1
+	slices.SortStableFunc(kept, func(a, b Candidate) int {
+		return cmp.Or(cmp.Compare(b.Standing, a.Standing), cmp.Compare(b.Confidence, a.Confidence))
+	})
+	return firstFixes(kept)
+}
+
+// firstFixes returns as many as are shown. A learning that several superseded ones lead to comes once.
+func firstFixes(candidates []Candidate) []Fix {
+	var fixes []Fix
+	for _, c := range candidates {
+		if len(fixes) < maxFixes && !hasFix(fixes, c.ID) {
+			fixes = append(fixes, c.Fix)
+		}
 	}
-	return slices.DeleteFunc(fixes[:min(len(fixes), maxFixes)], func(fix Fix) bool { return fix.Confidence < least })
+	return fixes
+}
+
+func hasFix(fixes []Fix, id string) bool {
+	return slices.ContainsFunc(fixes, func(fix Fix) bool { return fix.ID == id })
 }
 
 // messages returns what happened, and then why, if another line says so.

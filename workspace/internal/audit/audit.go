@@ -13,6 +13,7 @@ import (
 	"github.com/memkeep/memkeep/workspace/internal/access"
 	"github.com/memkeep/memkeep/workspace/internal/evidence"
 	"github.com/memkeep/memkeep/workspace/internal/markdown"
+	"github.com/memkeep/memkeep/workspace/internal/recall"
 	"github.com/memkeep/memkeep/workspace/internal/semantic"
 	"github.com/memkeep/memkeep/workspace/internal/store"
 )
@@ -24,6 +25,7 @@ const Interval = 7 * 24 * time.Hour
 func Run(ctx context.Context, h *access.Handle, tx *store.Tx) {
 	around, done := Surroundings(ctx, h, tx, 0) // under the lock, nothing waits for the model
 	defer done()
+	recall.StoreOutcomes(h, tx) // a fix that has worked was used
 	tx.Audit(around)
 	tx.Notes.AuditedAt = tx.Now.UTC().Truncate(time.Second)
 }

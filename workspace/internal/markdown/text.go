@@ -70,3 +70,7 @@ func decayEntry(now time.Time, changes []archiver.Change) string {
 	}
 	return out.String()
 }
+
+// Quote returns stored text as the context shows it: on one line, in at most so many characters, and between quotes
+// that it cannot close.
+func Quote(stored string, longest int) string { return quoted(stored, longest) }

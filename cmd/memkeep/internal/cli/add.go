@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -17,12 +19,16 @@ func (a *app) addCommand() *cobra.Command {
 		Use:   "add --pattern P --resolution R",
 		Short: "Record a learning",
 		Long: `Record a problem and what solved it, and print its id. Unlike a direct edit, this takes the lock, so no
-other writer can overwrite it. Secrets are redacted. One of the two texts may be "-", for stdin.`,
+other writer can overwrite it. Secrets are redacted. One of the texts may be "-", for stdin.
+
+A learning is found again by its pattern and by its errors. Without --error, a failure of the last half hour is
+attached if the learning shares rare words with it.`,
 		Example: `  memkeep add --pattern "Error acquiring the state lock" --resolution "terraform force-unlock LOCK_ID"
+  make test 2>&1 | memkeep add --pattern "tests need Redis" --resolution "docker compose up -d redis" --error -
   memkeep add --pattern "Renew the wildcard certificate" --resolution "see the runbook" --kind deadline --due 2027-03-01
   memkeep add --pattern "npm ci fails with EINTEGRITY" --resolution "use Node 22" --supersedes LRN-12`,
 		RunE: a.inWorkspace(func(ctx context.Context, w *workspace.Workspace, _ []string) error {
-			if err := a.readDraft(&draft); err != nil {
+			if err := a.readDraft(ctx, &draft); err != nil {
 				return err
 			}
 			added, err := w.Add(ctx, draft)
@@ -35,6 +41,8 @@ other writer can overwrite it. Secrets are redacted. One of the two texts may be
 	flags := cmd.Flags()
 	flags.StringVar(&draft.Pattern, "pattern", "", "the problem as it shows itself, best in the error's own `words`")
 	flags.StringVar(&draft.Resolution, "resolution", "", "what solved it, in a few `words`")
+	flags.StringArrayVar(&draft.Errors, "error", nil, "an `error` that it answers: a message, a whole log, or an id from \"memkeep errors\"; up to five")
+	flags.BoolVar(&draft.NoError, "no-error", false, "attach no recent failure")
 	flags.StringVar(&draft.Kind, "kind", "", "a `kind`, which sets the priority: "+strings.Join(workspace.Kinds(), ", "))
 	flags.Var(priorityFlag(&draft.Priority), "priority", "how long it lasts: P0 (no end), P1 (a year), P2 (30 days) or P3 (the session)")
 	flags.StringArrayVar(&draft.Tags, "tag", nil, "a `tag`; repeat it, or use commas, for more")
@@ -49,20 +57,41 @@ other writer can overwrite it. Secrets are redacted. One of the two texts may be
 	return cmd
 }
 
-func (a *app) readDraft(draft *workspace.Draft) error {
+func (a *app) readDraft(ctx context.Context, draft *workspace.Draft) error {
 	draft.Tags = strings.Split(strings.Join(draft.Tags, ","), ",")
-	if draft.Pattern == "-" && draft.Resolution == "-" {
-		return usagef("add: only one of --pattern and --resolution can come from stdin")
+	fromStdin := slices.DeleteFunc(slices.Concat([]string{draft.Pattern, draft.Resolution}, draft.Errors), func(s string) bool { return s != "-" })
+	if len(fromStdin) > 1 {
+		return usagef("add: only one of --pattern, --resolution and --error can come from stdin")
 	}
 	for _, field := range []*string{&draft.Pattern, &draft.Resolution} {
-		if *field == "-" {
-			text, err := io.ReadAll(io.LimitReader(a.stdin, 2*schema.MaxLearningSize+2)) // enough to be refused, also as UTF-16
-			if err != nil {
-				return err
-			}
-			*field = strings.TrimSpace(strings.ReplaceAll(schema.DecodeText(string(text)), "\r\n", "\n"))
+		if *field != "-" {
+			continue
 		}
+		text, err := io.ReadAll(io.LimitReader(a.stdin, 2*schema.MaxLearningSize+2)) // enough to be refused, also as UTF-16
+		if err != nil {
+			return err
+		}
+		*field = strings.TrimSpace(strings.ReplaceAll(schema.DecodeText(string(text)), "\r\n", "\n"))
 	}
+	return a.readErrors(ctx, draft.Errors)
+}
+
+// readErrors replaces an error that is "-" by the cause of the log on stdin, which may be of any size.
+func (a *app) readErrors(ctx context.Context, messages []string) error {
+	i := slices.Index(messages, "-")
+	if i < 0 {
+		return nil
+	}
+	input := workspace.LogInput{Open: func() (io.ReadCloser, error) { return io.NopCloser(a.stdin), nil }}
+	report, err := workspace.AnalyzeLogs(ctx, []workspace.LogInput{input}, workspace.LogOptions{ExitCode: new(1)})
+	if err != nil {
+		return err
+	}
+	cause := report.Cause()
+	if cause == nil {
+		return &usageError{"--error: standard input holds no error", "a command's errors are often on stderr: put 2>&1 before the pipe"}
+	}
+	messages[i] = cmp.Or(cause.SuggestedPattern, cause.Message)
 	return nil
 }
 
@@ -71,6 +100,12 @@ func (a *app) printAdded(added workspace.Added) {
 	a.printf("%s\n", added.ID)
 	if added.Duplicate {
 		a.notef("that learning was there already\n")
+	}
+	for _, message := range added.Errors {
+		a.notef("attached the error: %s\n", oneLine(message, errorWidth))
+	}
+	if added.Unmatchable {
+		a.warnf("no log is likely to bring this learning back; if it fixes an error, attach that with `memkeep edit %s --error TEXT`", added.ID)
 	}
 	for _, c := range added.Changes {
 		if c.ID != added.ID {

@@ -82,10 +82,11 @@ func (a *app) printShown(shown workspace.Shown) {
 	a.printf("%s\n", a.paint(bold, oneLine(l.ID(), 200)))
 	a.printf("  %-17s %s\n  %-17s %s\n", "pattern", indented(l.Pattern(), indent), "resolution", indented(l.Resolution(), indent))
 	for _, m := range l.Value().Members() {
-		if !slices.Contains([]string{"id", "pattern", "resolution"}, m.Name) && m.Value != schema.False && m.Value.Text() != "" {
+		if !slices.Contains([]string{"id", "pattern", "resolution", "outcome_log"}, m.Name) && m.Value != schema.False && m.Value.Text() != "" {
 			a.printf("  %-17s %s\n", oneLine(m.Name, 40), indented(m.Value.Text(), indent))
 		}
 	}
+	a.printRecord(shown.Outcomes)
 	a.printf("\n%s\n", oneLine(shown.Retention.Why, 500))
 }
 

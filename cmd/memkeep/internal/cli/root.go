@@ -80,6 +80,9 @@ It keeps the newest ten learnings there, archives the rest, and finds the fix wh
 		a.listCommand(), a.showCommand(), a.promoteCommand(), a.demoteCommand(), a.pinCommand(), a.unpinCommand(),
 		a.markCommand(), a.unmarkCommand(), a.policiesCommand(),
 	)
+	addGroup(root, "Learning from errors:",
+		a.errorsCommand(), a.acceptCommand(), a.dismissCommand(),
+	)
 	addGroup(root, "Shared state:",
 		a.stateCommand(),
 		a.lockCommand(),

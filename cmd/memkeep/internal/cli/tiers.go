@@ -82,16 +82,17 @@ func (a *app) unpinCommand() *cobra.Command {
 
 func (a *app) markCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:   "mark ID used|done|retain|active|promote",
+		Use:   "mark ID used|wrong|done|retain|active|promote",
 		Short: "Say something about a learning that changes how it decays",
 		Long: `used     it helped: restarts its clock, adds 60 days, and lifts it from L3 to L2
+wrong    its fix was tried and did not help; after three times running it is no longer offered
 done     a commitment, action, deadline, project or runbook is over, and may decay
 retain   it never decays
 active   restarts its clock, and reopens what was done
 promote  lists it as a candidate for MEMORY.md`,
 		Example:           "  memkeep mark LRN-12 used",
-		Args:              takes("the ID", "the mark (used, done, retain, active or promote)"),
-		ValidArgsFunction: a.completeMarks("used", "done", "retain", "active", "promote"),
+		Args:              takes("the ID", "the mark (used, wrong, done, retain, active or promote)"),
+		ValidArgsFunction: a.completeMarks("used", "wrong", "done", "retain", "active", "promote"),
 		RunE: a.inWorkspace(func(ctx context.Context, w *workspace.Workspace, args []string) error {
 			return a.printChanges(w.Mark(ctx, args[0], workspace.Mark(strings.ToLower(args[1]))))
 		}),

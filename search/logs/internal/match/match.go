@@ -1,127 +1,163 @@
-// Package match decides whether a learning's pattern describes an event. A
-// search finds the nearest learnings, however far off they are; this says
-// whether one is near enough to call a fix, since a wrong fix is worse than none.
+// Package match decides whether a learning's pattern describes an event. A search finds the nearest learnings, however
+// far off they are; this says whether one is near enough to call a fix, since a wrong fix is worse than none. It reads
+// text as the search does and weighs words by the search's rarity. It does no I/O. Start at [Event.Compare].
+//
+// Two messages are the same error if they differ only in values and places: numbers, ids, versions, lines, and the
+// file in which the error came up. They are different errors if they differ in a name, a code, an exception, the port
+// of a service, or the file that the error is about.
 package match
 
 import (
 	"slices"
 	"strings"
 
+	"github.com/memkeep/memkeep/search/internal/words"
 	"github.com/memkeep/memkeep/search/logs/internal/mask"
 )
 
+// Sure is the likeness from which a pattern that does not differ from an error is about it.
+const Sure = 0.6
+
 const (
-	// enough is the weight of shared terms below which a match may be chance.
+	// enough is the weight of shared tokens below which a match may be chance.
 	enough = 2.4
-	// pairBonus is added to that weight for two terms that are neighbours in both.
+	// pairBonus is added to that weight for two tokens that are neighbours in both texts.
 	pairBonus = 0.5
-	// detailShare is what a term counts for if only the event's details hold it.
+	// detailShare is what a token counts for if only the event's details hold it.
 	detailShare = 0.7
-	// quoteShare turns the weight of a phrase that both have, word for word, into confidence.
-	quoteShare = 0.18
-	maxDetails = 16
-	// bareTerms is the most terms of an event that is little more than a name.
-	bareTerms = 3
+	// scatteredShare is what a match counts for if it has no name and no phrase.
+	scatteredShare = 0.75
+	// longQuote is the weight of a shared phrase from which a pattern surely quotes the event, with quoteConfidence.
+	longQuote       = 3.6
+	quoteConfidence = 0.7
+	// wholeConfidence is for a pattern that quotes a whole message among other words.
+	wholeConfidence = 0.85
+	maxDetails      = 16
+	// bareTokens is the most content of an event that is little more than a name.
+	bareTokens = 3
 )
 
-// Event is the text of an event, ready to be compared with patterns.
-type Event struct {
+// A Matcher reads messages and patterns. It is for one goroutine.
+type Matcher struct {
 	masker   *mask.Masker
-	messages [][]term
-	own      set // of the messages
-	details  set // of the whole sample, but for its frames
-	around   set // of the lines next to it as well
+	analyzer words.Analyzer
+	rarity   func(term string) float64
 }
 
-// set holds some terms.
-type set struct {
-	stems  map[string]bool
-	pairs  map[[2]string]bool
-	quoted map[string]bool
-	kinds  kind
-}
-
-func newSet(lists ...[]term) set {
-	s := set{stems: map[string]bool{}, pairs: map[[2]string]bool{}, quoted: map[string]bool{}}
-	for _, list := range lists {
-		for i, t := range list {
-			s.stems[t.stem] = true
-			s.kinds |= t.kind
-			s.quoted[t.stem] = s.quoted[t.stem] || t.kind&quoted != 0
-			for j, part := range t.parts {
-				if s.stems[part] = true; j > 0 {
-					s.pairs[[2]string{t.parts[j-1], part}] = true
-				}
-			}
-			if i > 0 {
-				s.pairs[[2]string{list[i-1].stem, t.stem}] = true
-			}
-		}
+// New returns a Matcher. rarity says from 0 to 1 how rare a search term is in the memory; nil makes all terms rare.
+func New(rarity func(term string) float64) *Matcher {
+	if rarity == nil {
+		rarity = func(string) float64 { return 1 }
 	}
-	return s
+	return &Matcher{masker: mask.New(), rarity: rarity}
 }
 
-// has reports whether the set holds t, or its parts side by side.
-func (s set) has(t term) bool {
-	if s.stems[t.stem] || len(t.parts) < 2 {
-		return s.stems[t.stem]
-	}
-	for i := 1; i < len(t.parts); i++ {
-		if !s.pairs[[2]string{t.parts[i-1], t.parts[i]}] {
-			return false
-		}
-	}
-	return true
+// An Event is the text of an event, ready to be compared with patterns.
+type Event struct {
+	matcher     *Matcher
+	messages    [][]token
+	detailLines [][]token
+
+	own     set // of the messages
+	details set // of the whole sample, but for its frames
+	around  set // of the lines next to it as well
 }
 
-// NewEvent takes the messages that say what happened and why, the event as the log has it, and the lines next to it.
-func NewEvent(messages []string, sample string, neighbours []string) *Event {
-	e := &Event{masker: mask.New()}
+// Event takes the messages that say what happened and why, the event as the log has it, and the lines next to it.
+func (m *Matcher) Event(messages []string, sample string, neighbours []string) *Event {
+	e := &Event{matcher: m}
 	for _, message := range messages {
-		e.messages = append(e.messages, terms(e.masker, message))
+		e.messages = append(e.messages, m.read(message))
 	}
-	var details [][]term
-	for text := range strings.Lines(sample) {
-		text = strings.TrimSpace(text)
-		if len(details) < maxDetails && !strings.HasPrefix(text, "at ") && !strings.HasPrefix(text, `File "`) {
-			details = append(details, terms(e.masker, text))
+	for line := range strings.Lines(sample) {
+		line = strings.TrimSpace(line)
+		isFrame := strings.HasPrefix(line, "at ") || strings.HasPrefix(line, `File "`)
+		if len(e.detailLines) < maxDetails && !isFrame {
+			e.detailLines = append(e.detailLines, m.read(line))
 		}
 	}
-	e.own, e.details = newSet(e.messages...), newSet(details...)
-	for _, text := range neighbours {
-		details = append(details, terms(e.masker, text))
+	around := slices.Clone(e.detailLines)
+	for _, line := range neighbours {
+		around = append(around, m.read(line))
 	}
-	e.around = newSet(details...)
+	e.own, e.details, e.around = newSet(e.messages...), newSet(e.detailLines...), newSet(around...)
 	return e
 }
 
-// Confidence returns from 0 to 1 how surely the pattern is about the event:
-// the event holds most of the pattern, or the pattern quotes the event.
-func (e *Event) Confidence(pattern string) float64 {
-	wanted := terms(e.masker, pattern)
-	held := newSet(wanted)
-	if e.contradicts(wanted) {
+// A Verdict says how a pattern compares with an event.
+type Verdict struct {
+	// Likeness is from 0 to 1. It is high if the event holds most of the pattern, or the pattern quotes the event.
+	Likeness float64
+	// Differs is true if the pattern is about another name, code, port or file, however alike the rest is.
+	Differs bool
+}
+
+// Compare judges one pattern, or one of a learning's errors.
+func (e *Event) Compare(text string) Verdict {
+	pattern := e.matcher.read(text)
+	v := Verdict{Likeness: e.holds(pattern), Differs: e.contradicts(pattern)}
+	held := newSet(pattern)
+	longest := 0.0
+	for _, message := range e.messages {
+		a := align(pattern, message)
+		quote := a.longestRun()
+		longest = max(longest, quote.weight)
+		share, evidence := overlap(message, held, set{})
+		v.Likeness = max(v.Likeness, wholeConfidence*share*share*min(1, evidence/(2*enough)), quote.confidence(message, pattern))
+		v.Differs = v.Differs || e.swapsSubject(a)
+	}
+	for _, line := range e.detailLines {
+		a := align(pattern, line)
+		if quote := a.longestRun(); quote.weight > max(longest, enough) {
+			v.Likeness = max(v.Likeness, min(quoteConfidence, detailShare*quoteConfidence*quote.weight/longQuote))
+			v.Differs = v.Differs || e.swapsSubject(a)
+		}
+	}
+	return v
+}
+
+func (a alignment) longestRun() run {
+	var longest run
+	for _, r := range a.runs() {
+		if r.weight > longest.weight {
+			longest = r
+		}
+	}
+	return longest
+}
+
+// confidence says how surely a pattern that shares this phrase with a message is quoting it.
+func (r run) confidence(message, pattern []token) float64 {
+	if r.weight == 0 {
 		return 0
 	}
+	share := r.covered / contentWeight(message)
+	isSame := share > 0.99 && r.weight > 0.99*contentWeight(pattern)
+	if isSame && r.length > 2 { // however common its words, it was recorded for this very message
+		return wholeConfidence
+	}
+	whole := wholeConfidence * share * min(1, r.weight/enough, float64(r.length)/2)
+	return max(whole, quoteConfidence*min(1, r.weight/longQuote))
+}
+
+func contentWeight(tokens []token) float64 {
+	sum := 0.0
+	for _, t := range filter(tokens, token.isContent) {
+		sum += t.weight
+	}
+	return sum
+}
+
+// holds returns how surely the event holds the pattern, in any order.
+func (e *Event) holds(pattern []token) float64 {
 	details := e.details
-	if e.isBareName(held) {
+	if e.isBareName(newSet(pattern)) {
 		details = e.around
 	}
-	share, evidence := overlap(wanted, e.own, details)
+	share, evidence := overlap(pattern, e.own, details)
 	confidence := share * min(1, evidence/enough)
-	if share < 1 && !e.isAnchored(wanted) {
-		confidence *= 0.75
-	}
-	if share == 1 && len(wanted) > 2 && slices.EqualFunc(weighty(wanted), weighty(slices.Concat(e.messages...)), sameStem) {
-		confidence = max(confidence, 0.7) // however common its words, it was recorded for this very message
-	}
-	for _, message := range e.messages {
-		share, evidence := overlap(message, held, set{})
-		confidence = max(confidence, 0.85*share*share*min(1, evidence/(2*enough)))
-		confidence = max(confidence, min(0.7, quoteShare*longestQuote(wanted, message)))
-	}
-	if e.swapsSubject(wanted, held) {
-		confidence *= 0.6
+	if share < 1 && !e.isAnchored(pattern) {
+		confidence *= scatteredShare
 	}
 	return confidence
 }
@@ -129,38 +165,44 @@ func (e *Event) Confidence(pattern string) float64 {
 // isBareName reports whether the event is a label and a name that the pattern holds, as in "Reason: OOMKilled".
 // The lines next to such an event say the rest.
 func (e *Event) isBareName(held set) bool {
-	said := weighty(slices.Concat(e.messages...))
-	return len(said) <= bareTerms && slices.ContainsFunc(said, func(t term) bool { return t.weight >= nameWeight && held.has(t) })
+	said := filter(slices.Concat(e.messages...), token.isContent)
+	isHeldName := func(t token) bool { return len(t.parts) > 1 && held.has(t) }
+	return len(said) <= bareTokens && slices.ContainsFunc(said, isHeldName)
 }
 
-func sameStem(a, b term) bool { return a.stem == b.stem }
-
-// isAnchored reports whether the event holds a name from the pattern, or two
-// of its words side by side. Scattered words meet by chance.
-func (e *Event) isAnchored(wanted []term) bool {
-	for i, t := range wanted {
-		if t.weight >= nameWeight && e.own.has(t) || e.own.quoted[t.stem] {
+// isAnchored reports whether the event holds a name from the pattern, or two of its words side by side. Scattered
+// words meet by chance.
+func (e *Event) isAnchored(pattern []token) bool {
+	said := slices.Concat(e.messages...)
+	content := filter(pattern, token.isContent)
+	for i, t := range content {
+		isSameName := func(other token) bool { return other.key == t.key && baseWeight(other) > wordWeight }
+		if slices.ContainsFunc(said, isSameName) {
 			return true
 		}
-		if i > 0 && t.weight+wanted[i-1].weight > 1.3 && e.details.pairs[[2]string{wanted[i-1].stem, t.stem}] {
+		if i == 0 {
+			continue
+		}
+		previous := content[i-1]
+		if (isTelling(t) || isTelling(previous)) && e.details.pairs[[2]string{previous.key, t.key}] {
 			return true
 		}
 	}
 	return false
 }
 
-// overlap returns the share of the terms that a set holds, and the evidence that this is no chance.
-func overlap(list []term, own, details set) (share, evidence float64) {
+// overlap returns the share of the tokens that the sets hold, and the evidence that this is no chance. Another place
+// or value counts against neither.
+func overlap(tokens []token, own, details set) (share, evidence float64) {
 	var total, found float64
+	var previous token
 	seen := map[string]bool{}
-	for i, t := range list {
-		if i > 0 && t.weight > valueWeight && own.pairs[[2]string{list[i-1].stem, t.stem}] && !seen[t.stem] {
-			evidence += pairBonus * min(1, t.weight, list[i-1].weight)
-		}
-		if seen[t.stem] || t.weight == 0 {
+	for _, t := range tokens {
+		isShared := t.varies() && own.keys[t.key]
+		if seen[t.key] || !t.isContent() && !isShared {
 			continue
 		}
-		seen[t.stem] = true
+		seen[t.key] = true
 		total += t.weight
 		switch {
 		case own.has(t):
@@ -170,6 +212,10 @@ func overlap(list []term, own, details set) (share, evidence float64) {
 			found += detailShare * t.weight
 			evidence += detailShare * detailShare * t.weight
 		}
+		if own.pairs[[2]string{previous.key, t.key}] {
+			evidence += pairBonus * min(1, t.weight, previous.weight)
+		}
+		previous = t
 	}
 	if total == 0 {
 		return 0, 0
@@ -177,71 +223,24 @@ func overlap(list []term, own, details set) (share, evidence float64) {
 	return found / total, evidence
 }
 
-// longestQuote returns the weight of the heaviest run of terms that a and b share.
-func longestQuote(a, b []term) (most float64) {
-	runs := make([]float64, len(b)+1)
-	for _, t := range a {
-		for j := len(b) - 1; j >= 0; j-- {
-			if runs[j+1] = 0; b[j].stem == t.stem {
-				runs[j+1] = runs[j] + min(t.weight, 1.2)
-				most = max(most, runs[j+1])
-			}
-		}
+// Signature returns what all variants of a message share: its words and names, without its values and places.
+func (m *Matcher) Signature(message string) string {
+	var keys []string
+	for _, t := range filter(m.read(message), token.isContent) {
+		keys = append(keys, t.key)
 	}
-	return most
+	return strings.Join(keys, " ")
 }
 
-// contradicts reports whether the pattern names a code, an exception or a
-// quoted name, and the event has only others of that kind.
-func (e *Event) contradicts(wanted []term) bool {
-	for _, k := range []kind{code, exception, quoted} {
-		named := slices.ContainsFunc(wanted, func(t term) bool { return t.kind&k != 0 })
-		shared := slices.ContainsFunc(wanted, func(t term) bool {
-			return t.kind&k != 0 && (e.own.stems[t.stem] || e.details.stems[t.stem] && k != code)
-		})
-		if named && !shared && e.own.kinds&k != 0 {
-			return true
-		}
-	}
-	return false
+// IsSpecific reports whether a text says enough for some error to match it. "Build failed" does not.
+func (m *Matcher) IsSpecific(text string) bool {
+	return m.Event([]string{text}, text, nil).Compare(text).Likeness >= Sure
 }
 
-// swapsSubject reports whether the pattern is the event's sentence about
-// something else: "cannot connect to redis" for "cannot connect to postgres".
-func (e *Event) swapsSubject(wanted []term, held set) bool {
-	wanted = weighty(wanted)
-	absent := func(t term) bool { return t.weight > commonWeight && !e.own.has(t) && !e.details.has(t) }
-	for i, t := range wanted {
-		if !absent(t) {
-			continue
-		}
-		for _, message := range e.messages {
-			message = weighty(message)
-			for j, other := range message {
-				if other.weight > commonWeight && !other.verb && !held.has(other) && sameSurroundings(wanted, i, message, j) {
-					return true
-				}
-			}
-		}
-	}
-	return false
-}
-
-// sameSurroundings reports whether the two terms on each side of a[i], as far as it has any, are those of b[j].
-func sameSurroundings(a []term, i int, b []term, j int) bool {
-	same := 0
-	for _, offset := range []int{-2, -1, 1, 2} {
-		if i+offset < 0 || i+offset >= len(a) {
-			continue
-		}
-		if j+offset < 0 || j+offset >= len(b) || a[i+offset].stem != b[j+offset].stem {
-			return false
-		}
-		same++
-	}
-	return same >= 2
-}
-
-func weighty(list []term) []term {
-	return slices.DeleteFunc(slices.Clone(list), func(t term) bool { return t.weight <= valueWeight })
+// IsAccount reports whether a text tells of an error in its writer's words, and quotes nothing of it.
+func (m *Matcher) IsAccount(text string) bool {
+	tokens := m.read(text)
+	explains := slices.ContainsFunc(tokens, func(t token) bool { return lists().explaining[t.key] })
+	quotes := slices.ContainsFunc(tokens, func(t token) bool { return t.quoted || t.kind == code || t.kind == exception })
+	return explains && !quotes && !strings.ContainsAny(text, `:"`)
 }

@@ -1,0 +1,34 @@
+package logs
+
+import "github.com/memkeep/memkeep/search/logs/internal/match"
+
+// A Matcher answers questions about error messages by the rules with which [Report.Recall] matches them. It is for one
+// goroutine.
+type Matcher struct{ matcher *match.Matcher }
+
+// NewMatcher returns a Matcher that weighs words by [Memory.Rarity], which may be nil.
+func NewMatcher(rarity func(term string) float64) Matcher { return Matcher{match.New(rarity)} }
+
+// Signature returns a text that is the same for the variants of a message, which differ only in a file, a line, an id
+// or a version. Another module, column, code or port gives another signature.
+func (m Matcher) Signature(message string) string { return m.matcher.Signature(message) }
+
+// IsSpecific reports whether a pattern says enough for some error to match it. "Build failed" does not.
+func (m Matcher) IsSpecific(pattern string) bool { return m.matcher.IsSpecific(pattern) }
+
+// ReadsLikeError reports whether a pattern is specific, and no mere account of an error, such as "tests fail when the
+// venv is new".
+func (m Matcher) ReadsLikeError(pattern string) bool {
+	return m.matcher.IsSpecific(pattern) && !m.matcher.IsAccount(pattern)
+}
+
+// Affinity says how likely a learning that is worded in any way is about a failure: the summed rarity of the words
+// that they share. The context is the command and the output around the message. A pattern that quotes a different
+// error of the same form has no affinity.
+func (m Matcher) Affinity(fix Fix, message, context string) float64 {
+	verdict := m.matcher.Event([]string{message}, message, nil).Compare(fix.Pattern)
+	if verdict.Differs {
+		return 0
+	}
+	return m.matcher.Affinity(fix.Pattern, fix.Resolution, message, context)
+}

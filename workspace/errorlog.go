@@ -1,0 +1,101 @@
+package workspace
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"github.com/memkeep/memkeep/schema"
+	"github.com/memkeep/memkeep/workspace/internal/access"
+	"github.com/memkeep/memkeep/workspace/internal/recall"
+	"github.com/memkeep/memkeep/workspace/internal/store"
+)
+
+// A LoggedError is an error that sessions in this repository have met.
+type LoggedError struct {
+	ID      string `json:"id"`
+	Pattern string `json:"pattern"`
+	// Count is how often it was met, and Sessions by how many sessions.
+	Count    int       `json:"count"`
+	Sessions int       `json:"sessions"`
+	LastSeen time.Time `json:"last_seen"`
+	// Fix is the id of its known fix, or nil.
+	Fix *string `json:"fix"`
+	// Draft is what has cleared it, or nil. Destructive is true if that deletes or overrides something.
+	Draft       *string `json:"draft"`
+	Destructive bool    `json:"destructive,omitempty"`
+}
+
+// An ErrorQuery narrows [Workspace.Errors].
+type ErrorQuery struct {
+	// Unsolved leaves out the errors that have a known fix.
+	Unsolved bool
+	// Since leaves out those that were last met before it.
+	Since time.Time
+}
+
+// Errors lists the error log, the error of most sessions first.
+func (w *Workspace) Errors(ctx context.Context, q ErrorQuery) ([]LoggedError, error) {
+	all, err := recall.Errors(ctx, w.access, q.Since)
+	if err != nil {
+		return nil, err
+	}
+	listed := []LoggedError{}
+	for _, e := range all {
+		logged := LoggedError{ID: e.ID, Pattern: e.Message, Count: e.Count, Sessions: e.Sessions, LastSeen: e.LastSeen.UTC().Truncate(time.Second)}
+		if e.Known != nil {
+			logged.Fix = new(e.Known.Shown.ID())
+		}
+		if e.Drafted != nil {
+			logged.Draft, logged.Destructive = &e.Drafted.Text, e.Drafted.Destructive
+		}
+		if !q.Unsolved || logged.Fix == nil {
+			listed = append(listed, logged)
+		}
+	}
+	return listed, nil
+}
+
+// Accept makes a learning of an error and a resolution. Without a resolution, it takes the error's draft.
+func (w *Workspace) Accept(ctx context.Context, errorID, resolution string) (Added, error) {
+	e, err := recall.Find(w.access, errorID)
+	if err != nil {
+		return Added{}, err
+	}
+	if strings.TrimSpace(resolution) == "" {
+		if e.Drafted == nil {
+			return Added{}, access.Fail(ErrBadRequest, "say what solves it with --resolution", "accept %s: it has no draft", e.ID)
+		}
+		resolution = e.Drafted.Text
+		if e.Drafted.Destructive {
+			resolution += " (destructive: check what it deletes or overrides first)"
+		}
+	}
+	added, err := w.Add(ctx, Draft{Pattern: e.Message, Resolution: resolution, Errors: []string{e.ID}})
+	if err != nil {
+		return Added{}, err
+	}
+	if err := recall.Answer(ctx, w.access, e.ID, schema.NewLearning(e.Message, resolution).Key()); err != nil {
+		w.access.Warnf("%v", err)
+	}
+	return added, nil
+}
+
+// Dismiss erases an error and its drafts from the log. From then on it is neither listed nor given a draft, though a
+// known fix is still offered. It returns the id as the log spells it.
+func (w *Workspace) Dismiss(ctx context.Context, errorID string) (string, error) {
+	if _, err := w.access.Env(schema.MayLearn); err != nil {
+		return "", err
+	}
+	e, err := recall.Find(w.access, errorID)
+	if err != nil {
+		return "", err
+	}
+	return e.ID, recall.Dismiss(ctx, w.access, e.ID)
+}
+
+// storeOutcomes is the update that writes the outcomes that wait in the error log to their learnings.
+func (w *Workspace) storeOutcomes(tx *store.Tx) error {
+	recall.StoreOutcomes(w.access, tx)
+	return nil
+}
