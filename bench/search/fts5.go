@@ -20,14 +20,16 @@ type fts5 struct {
 func startFTS5(learnings iter.Seq[learning]) (*fts5, error) {
 	f := &fts5{process: exec.Command("sqlite3", "-batch", "-bail", ":memory:")}
 	var err error
-	if f.in, err = f.process.StdinPipe(); err != nil {
+	f.in, err = f.process.StdinPipe()
+	if err != nil {
 		return nil, err
 	}
 	out, err := f.process.StdoutPipe()
 	if err != nil {
 		return nil, err
 	}
-	f.out, f.process.Stderr = bufio.NewScanner(out), f.process.Stdout
+	f.out = bufio.NewScanner(out)
+	f.process.Stderr = f.process.Stdout
 	if err := f.process.Start(); err != nil {
 		return nil, err
 	}

@@ -50,7 +50,8 @@ func run(args []string) error {
 	}
 	defer os.RemoveAll(scratch)
 	b := bench{scratch: scratch, meaning: *meaning && args[0] == "quality"}
-	if b.program, err = measure.Program(*program, scratch); err != nil {
+	b.program, err = measure.Program(*program, scratch)
+	if err != nil {
 		return err
 	}
 	if args[0] == "quality" {

@@ -25,14 +25,17 @@ func (r *ranking) add(found, relevant []string) {
 			r.recall += 1 / float64(len(relevant))
 		}
 		if first {
-			r.reciprocal, first = r.reciprocal+1/float64(i+1), false
+			r.reciprocal += 1 / float64(i+1)
+			first = false
 		}
 	}
 }
 
 // include adds the means of other as one more observation.
 func (r *ranking) include(other ranking) {
-	r.recall, r.reciprocal, r.count = r.recall+other.recall/other.count, r.reciprocal+other.reciprocal/other.count, r.count+1
+	r.recall += other.recall / other.count
+	r.reciprocal += other.reciprocal / other.count
+	r.count++
 }
 
 func (r ranking) String() string {
@@ -109,7 +112,8 @@ func (o *outcome) judge(path string, w *workspace, baseline *fts5) error {
 		o.right += count(right)
 		o.confident += count(confidence >= 0.5)
 		o.both += count(right && confidence >= 0.5)
-		if found, err = baseline.search(q.Text, 10); err != nil {
+		found, err = baseline.search(q.Text, 10)
+		if err != nil {
 			return err
 		}
 		o.theirs.add(found, q.Relevant)

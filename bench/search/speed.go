@@ -69,13 +69,15 @@ func (b bench) speed(folders []string, sizes, query string) error {
 		fresh, stop := iter.Pull(drawn(pool, 2*size, 2*size+1000))
 		defer stop()
 		s := &subject{size: size, fresh: fresh}
-		if s.workspace, err = b.newWorkspace(drawn(pool, 0, size)); err != nil {
+		s.workspace, err = b.newWorkspace(drawn(pool, 0, size))
+		if err != nil {
 			return err
 		}
 		if err := s.warm(query); err != nil {
 			return err
 		}
-		if s.baseline, err = startFTS5(drawn(pool, 0, size)); err != nil {
+		s.baseline, err = startFTS5(drawn(pool, 0, size))
+		if err != nil {
 			return err
 		}
 		defer s.baseline.close()
@@ -88,7 +90,8 @@ func (b bench) speed(folders []string, sizes, query string) error {
 func (s *subject) warm(query string) error {
 	start := time.Now()
 	_, _, err := s.search(query, 5)
-	s.build, s.buildPeak = time.Since(start), s.peak
+	s.build = time.Since(start)
+	s.buildPeak = s.peak
 	for i := 0; err == nil && i < 10; i++ {
 		err = s.add()
 	}
@@ -111,6 +114,11 @@ func report(subjects []*subject, query string) error {
 	if err != nil {
 		return err
 	}
+	// One add in 33 writes a generation of the index, which a median hides.
+	meanAdds, err := measure.InTurns(subjects, 3, (*subject).addMany)
+	if err != nil {
+		return err
+	}
 	for _, s := range subjects {
 		stop, err := s.watch()
 		if err != nil {
@@ -123,11 +131,12 @@ func report(subjects []*subject, query string) error {
 		return err
 	}
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "learnings\tsearch\tFTS5\tratio\tmemory\tadd\tratio\ttrim\tratio\tfirst search\tmemory")
+	fmt.Fprintln(table, "learnings\tsearch\tFTS5\tratio\tmemory\tadd\tratio\tmean add\tratio\ttrim\tratio\tfirst search\tmemory")
 	for i, s := range subjects {
-		fmt.Fprintf(table, "%d\t%.1f ms\t%.1f ms\t%.2f\t%d MiB\t%.1f ms\t%.2f\t%.1f ms\t%.2f\t%.1f s\t%d MiB\n", s.size,
+		fmt.Fprintf(table, "%d\t%.1f ms\t%.1f ms\t%.2f\t%d MiB\t%.1f ms\t%.2f\t%.1f ms\t%.2f\t%.1f ms\t%.2f\t%.1f s\t%d MiB\n", s.size,
 			searches[i][0], searches[i][1], searches[i][0]/searches[i][1], s.searchPeak>>20,
-			adds[i][0], adds[i][0]/adds[0][0], trims[i][0], trims[i][0]/trims[0][0], s.build.Seconds(), s.buildPeak>>20)
+			adds[i][0], adds[i][0]/adds[0][0], meanAdds[i][0]/manyAdds, meanAdds[i][0]/meanAdds[0][0],
+			trims[i][0], trims[i][0]/trims[0][0], s.build.Seconds(), s.buildPeak>>20)
 	}
 	return table.Flush()
 }
@@ -136,6 +145,17 @@ func (s *subject) add() error {
 	l, _ := s.fresh()
 	_, err := s.run("", "add", "--pattern="+l.Pattern, "--resolution="+l.Resolution)
 	return err
+}
+
+const manyAdds = 66
+
+func (s *subject) addMany() error {
+	for range manyAdds {
+		if err := s.add(); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // trim appends a learning as an agent's editor would, and waits until watch has made room for it.
@@ -147,7 +167,8 @@ func (s *subject) trim() error {
 	}
 	l, _ := s.fresh()
 	l.Tier = ""
-	if data, err = sjson.SetBytes(data, "recent_learnings.-1", l); err != nil {
+	data, err = sjson.SetBytes(data, "recent_learnings.-1", l)
+	if err != nil {
 		return err
 	}
 	if err := errors.Join(os.WriteFile(path+".tmp", data, 0o644), os.Rename(path+".tmp", path)); err != nil {
@@ -173,7 +194,10 @@ func (s *subject) watch() (stop func(), err error) {
 	for lines := bufio.NewScanner(log); lines.Scan(); {
 		if strings.Contains(lines.Text(), "watching") {
 			go func() { _, _ = io.Copy(io.Discard, log) }()
-			return func() { _, _ = cmd.Process.Kill(), cmd.Wait() }, nil
+			return func() {
+				_ = cmd.Process.Kill()
+				_ = cmd.Wait()
+			}, nil
 		}
 	}
 	return nil, fmt.Errorf("watch did not start: %w", cmd.Wait())

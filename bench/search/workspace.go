@@ -50,7 +50,8 @@ func (w *workspace) path(name string) string {
 // command hides the user's cache, so that no model takes part unasked.
 func (w *workspace) command(args ...string) *exec.Cmd {
 	cmd := exec.Command(w.program, args...)
-	cmd.Dir, cmd.Env = w.root, append(os.Environ(), "MEMKEEP_DATABASE_URL=")
+	cmd.Dir = w.root
+	cmd.Env = append(os.Environ(), "MEMKEEP_DATABASE_URL=")
 	if !w.meaning {
 		cmd.Env = append(cmd.Env, "XDG_CACHE_HOME="+filepath.Join(w.root, "cache"), "MEMKEEP_EMBEDDINGS_URL=")
 	}
@@ -60,7 +61,8 @@ func (w *workspace) command(args ...string) *exec.Cmd {
 func (w *workspace) run(stdin string, args ...string) ([]byte, error) {
 	var stderr strings.Builder
 	cmd := w.command(args...)
-	cmd.Stdin, cmd.Stderr = strings.NewReader(stdin), &stderr
+	cmd.Stdin = strings.NewReader(stdin)
+	cmd.Stderr = &stderr
 	out, err := cmd.Output()
 	if err != nil {
 		return nil, fmt.Errorf("memkeep %s: %w\n%s", args[0], err, &stderr)
@@ -87,7 +89,8 @@ func (w *workspace) search(text string, limit int) (ids []string, confidence flo
 	}
 	err = json.Unmarshal(out, &answer)
 	for _, result := range answer.Results {
-		ids, confidence = append(ids, result.ID), answer.Results[0].Confidence
+		ids = append(ids, result.ID)
+		confidence = answer.Results[0].Confidence
 	}
 	return ids, confidence, err
 }

@@ -19,7 +19,7 @@ import (
 
 // format changes with the fields of an entry and with the way text becomes terms. An index of any other format, earlier
 // or later, is not read.
-const format = 4
+const format = 5
 
 // summaryKey is where Bleve keeps the summary, among the values that it stores for its user.
 const summaryKey = "memkeep"

@@ -83,17 +83,16 @@ var languagesByWord = sync.OnceValue(func() map[string][]int {
 // texts in other languages quote English errors.
 func Detect(text string) []Language {
 	votes := make([]int, len(Languages))
-	english := 0
+	total, english := 0, 0
 	for word := range strings.FieldsSeq(text) {
-		if isASCII(word) {
-			if len(word) > longestCommon {
-				continue
-			}
-			word = strings.ToLower(word)
-		} else {
+		total++
+		if !isASCII(word) {
 			word = lowerCase(word)
 			voteByLetters(votes, word)
+		} else if len(word) > longestCommon || isAcronym(word) {
+			continue
 		}
+		word = strings.ToLower(word)
 		if IsFiller(word) && len(word) > 1 { // "a" and "i" are words in most of these languages
 			english++
 		}
@@ -102,7 +101,8 @@ func Detect(text string) []Language {
 		}
 	}
 	most := slices.Max(votes)
-	if most == 0 || english > 2*most {
+	byChance := most < 3 && total > 20*most // a name or two in a long text
+	if most == 0 || byChance || english > 2*most {
 		return nil
 	}
 	var likeliest []Language
@@ -113,6 +113,9 @@ func Detect(text string) []Language {
 	}
 	return likeliest
 }
+
+// isAcronym reports whether an ASCII word is longer than a letter and ends in a capital, as DES does.
+func isAcronym(word string) bool { return len(word) > 1 && unicode.IsUpper(rune(word[len(word)-1])) }
 
 func voteByLetters(votes []int, word string) {
 	for i, l := range Languages {

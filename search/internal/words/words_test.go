@@ -66,6 +66,8 @@ func TestDetect(t *testing.T) {
 		"tjenesten starter ikke":                               "da no",
 		"Pod OOMKilled in /var/de/la":                          "",
 		"the café menu is served as mojibake to all of them":   "",
+		"DES keys rejected":                                    "",
+		strings.Repeat("node ", 30) + "el capitan":             "",
 		"ошибка подключения":                                   "",
 		"":                                                     "",
 	} {

@@ -1,10 +1,13 @@
 package embed
 
 import (
+	"bytes"
 	"crypto/rand"
 	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/memkeep/memkeep/internal/disk"
 
 	"github.com/memkeep/memkeep/schema"
 )
@@ -26,62 +29,65 @@ const (
 	maxBackground     = 0.95
 	// sameModel allows for the rounding that differs between a server's batches.
 	sameModel = 0.99
+	// probeFile has the version of its format, and of the probes, in its name.
 	probeFile = "probes-1"
 )
 
-// recall reads the probes' vectors as the last process saw them, so that cached vectors
+// loadProbes reads the probes' vectors as the last process saw them, so that cached vectors
 // can be compared with no request.
-func (s *Embedder) recall() {
-	if s.cache == "" {
+func (e *Embedder) loadProbes() {
+	if e.cache == "" {
 		return
 	}
-	content, _ := os.ReadFile(filepath.Join(string(s.cache), probeFile))
+	content, _ := os.ReadFile(filepath.Join(string(e.cache), probeFile))
 	if count := len(probes()); len(content) > 0 && len(content)%count == 0 {
-		s.setProbed(slices.Collect(slices.Chunk(Vector(content), len(content)/count)))
+		e.setProbed(slices.Collect(slices.Chunk(Vector(content), len(content)/count)))
 	}
 }
 
-func (s *Embedder) setProbed(probed []Vector) {
-	s.probed = probed
+func (e *Embedder) setProbed(probed []Vector) {
+	e.probed = probed
 	// Some models put unrelated texts at 0.7 and more.
-	s.background = min(max(0, (meanCosine(probed)-builtInBackground)/(1-builtInBackground)), maxBackground)
+	e.background = min(max(0, (meanCosine(probed)-builtInBackground)/(1-builtInBackground)), maxBackground)
 }
 
 // calibrate empties the cache unless it is that of the model which gave these vectors.
-func (s *Embedder) calibrate(probed []Vector) {
-	s.recall()
-	earlier := s.probed
-	s.setProbed(probed)
-	if s.calibrated = true; earlier != nil && probed[0].Cosine(earlier[0]) >= sameModel {
+func (e *Embedder) calibrate(probed []Vector) {
+	e.loadProbes()
+	earlier := e.probed
+	e.setProbed(probed)
+	e.calibrated = true
+	if earlier != nil && probed[0].Cosine(earlier[0]) >= sameModel {
 		return
 	}
-	err := s.cache.Drop(func(schema.Key) bool { return true })
-	if err == nil {
-		err = os.MkdirAll(string(s.cache), 0o777)
+	if e.resetCache() != nil {
+		e.cache = "" // what it holds may be another model's
 	}
-	if err == nil {
-		err = replaceFile(filepath.Join(string(s.cache), probeFile), slices.Concat(probed...))
+}
+
+// resetCache leaves nothing in the cache but the probes' vectors.
+func (e *Embedder) resetCache() error {
+	if e.cache == "" {
+		return nil
 	}
-	if err != nil {
-		s.cache = "" // what it holds may be another model's
+	if err := e.cache.Drop(func(schema.Key) bool { return true }); err != nil {
+		return err
 	}
+	if err := disk.MkdirAll(string(e.cache), 0o777); err != nil {
+		return err
+	}
+	path := filepath.Join(string(e.cache), probeFile)
+	_, err := disk.Disk{}.Replace(path, path+"."+rand.Text()+".tmp", bytes.NewReader(slices.Concat(e.probed...)))
+	return err
 }
 
 func meanCosine(all []Vector) float64 {
 	sum, pairs := 0.0, 0.0
 	for i, a := range all {
 		for _, b := range all[:i] {
-			sum, pairs = sum+a.Cosine(b), pairs+1
+			sum += a.Cosine(b)
+			pairs++
 		}
 	}
 	return sum / pairs
-}
-
-func replaceFile(path string, content []byte) error {
-	draft := path + "." + rand.Text() + ".tmp"
-	defer os.Remove(draft)
-	if err := os.WriteFile(draft, content, 0o666); err != nil {
-		return err
-	}
-	return os.Rename(draft, path)
 }

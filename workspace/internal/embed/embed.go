@@ -2,6 +2,7 @@
 // the user's endpoint, and keeps the vectors of learnings so that each is computed once.
 //
 // Start at [Open] and [Embedder]. Every text passes through [Embedder.Embed], which redacts it.
+// The package touches the model's folder, the cache of vectors, and no server but the hub and the endpoint of its [Settings].
 package embed
 
 import (
@@ -62,27 +63,28 @@ func Open(s Settings, root string, threads int) (*Embedder, error) {
 		if err != nil {
 			return nil, err
 		}
-		embedder.model, embedder.calibrated = remote, false
+		embedder.model = remote
+		embedder.calibrated = false
 	}
 	name := sha256.Sum256([]byte(recipe + "\n" + embedder.model.id()))
 	if root != "" {
 		embedder.cache = vectors.Cache(filepath.Join(root, hex.EncodeToString(name[:8])))
 	}
 	if !embedder.calibrated {
-		embedder.recall()
+		embedder.loadProbes()
 	}
 	return embedder, nil
 }
 
 // Close gives back the model's memory. The next text, if any, loads it again.
-func (s *Embedder) Close() { s.model.close() }
+func (e *Embedder) Close() { e.model.close() }
 
 // Embed returns a vector for each text, and keeps none of them. With no texts, it only
 // makes sure that the cache is of the model which an endpoint serves now. With an error,
 // it returns the vectors of as many of the first texts as were done.
-func (s *Embedder) Embed(ctx context.Context, texts ...string) ([]Vector, error) {
+func (e *Embedder) Embed(ctx context.Context, texts ...string) ([]Vector, error) {
 	var input []string
-	if !s.calibrated {
+	if !e.calibrated {
 		input = probes()
 	}
 	skipped := len(input)
@@ -93,7 +95,7 @@ func (s *Embedder) Embed(ctx context.Context, texts ...string) ([]Vector, error)
 	if len(input) == 0 {
 		return nil, nil
 	}
-	values, err := s.model.embed(ctx, input)
+	values, err := e.model.embed(ctx, input)
 	if err != nil && len(values) <= skipped {
 		return nil, err
 	}
@@ -101,20 +103,20 @@ func (s *Embedder) Embed(ctx context.Context, texts ...string) ([]Vector, error)
 	for i := range values {
 		out[i] = vectors.New(values[i])
 	}
-	if !s.calibrated {
-		s.calibrate(out[:skipped])
+	if !e.calibrated {
+		e.calibrate(out[:skipped])
 	}
 	return out[skipped:], err
 }
 
 // Add computes and keeps the vectors of learnings, also those that were done before an error. If
 // the cache cannot be written they last as long as the Embedder, and [Embedder.SaveError] says why.
-func (s *Embedder) Add(ctx context.Context, learnings []schema.Learning) (map[schema.Key]Vector, error) {
+func (e *Embedder) Add(ctx context.Context, learnings []schema.Learning) (map[schema.Key]Vector, error) {
 	texts := make([]string, len(learnings))
 	for i, l := range learnings {
 		texts[i] = l.Pattern() + "\n" + l.Resolution()
 	}
-	computed, err := s.Embed(ctx, texts...)
+	computed, err := e.Embed(ctx, texts...)
 	if len(computed) == 0 {
 		return nil, err
 	}
@@ -122,24 +124,25 @@ func (s *Embedder) Add(ctx context.Context, learnings []schema.Learning) (map[sc
 	for i, v := range computed {
 		batch[learnings[i].Key()] = v
 	}
-	if s.saveErr = s.cache.Put(batch); s.saveErr != nil {
-		maps.Copy(s.unsaved, batch)
+	e.saveErr = e.cache.Put(batch)
+	if e.saveErr != nil {
+		maps.Copy(e.unsaved, batch)
 	}
 	return batch, err
 }
 
 // SaveError returns why the last Add could not write the cache, if it could not.
-func (s *Embedder) SaveError() error { return s.saveErr }
+func (e *Embedder) SaveError() error { return e.saveErr }
 
 // All yields the vectors that are kept, some perhaps twice. Each is valid until the next.
-func (s *Embedder) All() iter.Seq2[schema.Key, Vector] {
+func (e *Embedder) All() iter.Seq2[schema.Key, Vector] {
 	return func(yield func(schema.Key, Vector) bool) {
-		for key, v := range s.cache.All() {
+		for key, v := range e.cache.All() {
 			if !yield(key, v) {
 				return
 			}
 		}
-		maps.All(s.unsaved)(yield)
+		maps.All(e.unsaved)(yield)
 	}
 }
 
@@ -148,11 +151,11 @@ const Incomparable = -math.MaxFloat64
 
 // Similarity is about 0 for unrelated texts and 1 for equal ones, whatever the model.
 // For the built-in one it is the cosine.
-func (s *Embedder) Similarity(a, b Vector) float64 {
+func (e *Embedder) Similarity(a, b Vector) float64 {
 	if a.Blank() || b.Blank() {
 		return Incomparable
 	}
-	return min(1, (a.Cosine(b)-s.background)/(1-s.background))
+	return min(1, (a.Cosine(b)-e.background)/(1-e.background))
 }
 
 // A Neighbour is a learning's content and its similarity to a query.
@@ -163,22 +166,24 @@ type Neighbour struct {
 
 // Nearest returns up to n kept vectors that are more similar to v than floor, best first.
 // It also returns the similarity of each wanted key that has a vector.
-func (s *Embedder) Nearest(v Vector, n int, floor float64, wanted []schema.Key) ([]Neighbour, map[schema.Key]float64) {
+func (e *Embedder) Nearest(v Vector, n int, floor float64, wanted []schema.Key) ([]Neighbour, map[schema.Key]float64) {
 	// Keys are hashes, so their first bytes rule out most before the slower look-up.
 	var perhaps [1 << 16]bool
 	isWanted := make(map[schema.Key]bool, len(wanted))
 	for _, key := range wanted {
-		perhaps[binary.LittleEndian.Uint16(key[:])], isWanted[key] = true, true
+		perhaps[binary.LittleEndian.Uint16(key[:])] = true
+		isWanted[key] = true
 	}
 	var nearest []Neighbour
 	found := make(map[schema.Key]float64, len(wanted))
-	for key, w := range s.All() {
-		similarity := s.Similarity(v, w)
+	for key, w := range e.All() {
+		similarity := e.Similarity(v, w)
 		if perhaps[binary.LittleEndian.Uint16(key[:])] && isWanted[key] {
 			found[key] = similarity
 		}
 		if similarity > floor {
-			if nearest = append(nearest, Neighbour{key, similarity}); len(nearest) > 4*n {
+			nearest = append(nearest, Neighbour{key, similarity})
+			if len(nearest) > 4*n {
 				nearest = Best(nearest, n)
 				floor = nearest[len(nearest)-1].Similarity
 			}

@@ -43,7 +43,8 @@ func newEndpoint(s Settings) (*endpoint, error) {
 	if err != nil {
 		return nil, err
 	}
-	switch u.Path = strings.TrimRight(u.Path, "/"); {
+	u.Path = strings.TrimRight(u.Path, "/")
+	switch {
 	case u.Path == "":
 		u.Path = "/v1/embeddings"
 	case !strings.HasSuffix(u.Path, "/embeddings"):
@@ -72,13 +73,13 @@ func (e *endpoint) embedWithin(ctx context.Context, texts []string, limit int) (
 	for i, text := range texts {
 		input[i] = strings.ToValidUTF8(text[:min(len(text), limit)], "")
 	}
-	out, err := e.askPatiently(ctx, input)
+	out, err := e.askWithRetries(ctx, input)
 	if refused, ok := errors.AsType[*refusal](err); !ok || !refused.maybeOfInput() {
 		return out, err
 	}
 	if len(texts) == 1 {
 		if len(input[0]) <= minSentBytes {
-			return e.passOver(ctx, input[0])
+			return e.embedOrSkip(ctx, input[0])
 		}
 		return e.embedWithin(ctx, texts, len(input[0])/2)
 	}
@@ -90,21 +91,21 @@ func (e *endpoint) embedWithin(ctx context.Context, texts []string, limit int) (
 	return append(first, second...), err
 }
 
-// passOver gives zeros for a text that the server refuses although it works, so that the text holds up no other.
-func (e *endpoint) passOver(ctx context.Context, text string) ([][]float32, error) {
-	harmless, err := e.askPatiently(ctx, probes()[:1])
+// embedOrSkip gives zeros for a text that the server refuses although it works, so that the text holds up no other.
+func (e *endpoint) embedOrSkip(ctx context.Context, text string) ([][]float32, error) {
+	harmless, err := e.askWithRetries(ctx, probes()[:1])
 	if err != nil {
 		return nil, err
 	}
-	out, err := e.askPatiently(ctx, []string{text}) // the server may have just recovered
+	out, err := e.askWithRetries(ctx, []string{text}) // the server may have just recovered
 	if refused, ok := errors.AsType[*refusal](err); ok && refused.maybeOfInput() {
 		return [][]float32{make([]float32, len(harmless[0]))}, nil
 	}
 	return out, err
 }
 
-// askPatiently waits out a server that is busy or still loading its model.
-func (e *endpoint) askPatiently(ctx context.Context, input []string) ([][]float32, error) {
+// askWithRetries waits out a server that is busy or still loading its model.
+func (e *endpoint) askWithRetries(ctx context.Context, input []string) ([][]float32, error) {
 	for attempt := 0; ; attempt++ {
 		out, err := e.ask(ctx, input)
 		refused, ok := errors.AsType[*refusal](err)
@@ -123,10 +124,10 @@ func (e *endpoint) askPatiently(ctx context.Context, input []string) ([][]float3
 	}
 }
 
+// embeddingsRequest names no encoding_format: floats are the default, and not every server takes the name for them.
 type embeddingsRequest struct {
-	Model  string   `json:"model,omitempty"`
-	Input  []string `json:"input"`
-	Format string   `json:"encoding_format"`
+	Model string   `json:"model,omitempty"`
+	Input []string `json:"input"`
 }
 
 type embeddingsReply struct {
@@ -137,7 +138,7 @@ type embeddingsReply struct {
 }
 
 func (e *endpoint) ask(ctx context.Context, input []string) ([][]float32, error) {
-	body, err := json.Marshal(embeddingsRequest{e.model, input, "float"})
+	body, err := json.Marshal(embeddingsRequest{e.model, input})
 	if err != nil {
 		return nil, err
 	}
@@ -154,7 +155,8 @@ func (e *endpoint) ask(ctx context.Context, input []string) ([][]float32, error)
 		return nil, errors.Unwrap(err) // a *url.Error would repeat the address, with its query
 	}
 	defer response.Body.Close()
-	if body, err = io.ReadAll(io.LimitReader(response.Body, maxReplyBytes)); err != nil {
+	body, err = io.ReadAll(io.LimitReader(response.Body, maxReplyBytes))
+	if err != nil {
 		return nil, err
 	}
 	if response.StatusCode != http.StatusOK {
@@ -224,6 +226,10 @@ func (r *refusal) busy() bool {
 
 // maybeOfInput includes 500, which is llama.cpp's answer to a text beyond its batch size, and a content filter's 403.
 func (r *refusal) maybeOfInput() bool {
-	return r.status == http.StatusBadRequest || r.status == http.StatusForbidden || r.status == http.StatusRequestEntityTooLarge ||
-		r.status == http.StatusUnprocessableEntity || r.status == http.StatusInternalServerError
+	switch r.status {
+	case http.StatusBadRequest, http.StatusForbidden, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity,
+		http.StatusInternalServerError:
+		return true
+	}
+	return false
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 )
@@ -76,7 +77,7 @@ func (d *download) Close() error {
 // parseAddress reads the URL that a variable holds. The error leaves it out: it may hold a password.
 func parseAddress(variable, text string) (*url.URL, error) {
 	u, err := url.Parse(text)
-	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
+	if err != nil || u.Host == "" || !slices.Contains([]string{"http", "https"}, u.Scheme) {
 		return nil, errors.New(variable + " is not an address that starts with http:// or https://")
 	}
 	return u, nil

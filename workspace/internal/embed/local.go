@@ -41,7 +41,8 @@ func (l *local) embed(ctx context.Context, texts []string) (_ [][]float32, err e
 		return nil, context.Cause(ctx)
 	}
 	if l.model == nil {
-		if l.model, err = bert.Open(filepath.Join(l.dir, weightsFile), filepath.Join(l.dir, vocabularyFile)); err != nil {
+		l.model, err = bert.Open(filepath.Join(l.dir, weightsFile), filepath.Join(l.dir, vocabularyFile))
+		if err != nil {
 			return nil, fmt.Errorf("load the model: %w", err)
 		}
 	}
@@ -54,7 +55,8 @@ func (l *local) embed(ctx context.Context, texts []string) (_ [][]float32, err e
 		group.Go(func() {
 			// Each does one text however long the loading took, so that the slowest machine gets ahead too.
 			for i := int(taken.Add(1)) - 1; i < len(texts); i = int(taken.Add(1)) - 1 {
-				if out[i] = l.model.Embed(texts[i], l.threads/workers); ctx.Err() != nil {
+				out[i] = l.model.Embed(texts[i], l.threads/workers)
+				if ctx.Err() != nil {
 					return
 				}
 			}

@@ -11,8 +11,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/gofrs/flock"
-
+	"github.com/memkeep/memkeep/internal/disk"
+	"github.com/memkeep/memkeep/internal/filelock"
 	"github.com/memkeep/memkeep/schema"
 )
 
@@ -67,22 +67,24 @@ func pull(ctx context.Context, dir string, files []modelFile, from source, progr
 	var done, total int64
 	for _, f := range files {
 		if f.verify(filepath.Join(dir, f.name)) != nil {
-			missing, total = append(missing, f), total+f.size
+			missing = append(missing, f)
+			total += f.size
 		}
 	}
 	if len(missing) == 0 {
 		return false, nil
 	}
-	if err := os.MkdirAll(dir, 0o777); err != nil {
+	if err := disk.MkdirAll(dir, 0o777); err != nil {
 		return false, err
 	}
-	lock := flock.New(filepath.Join(dir, "pull.lock"))
-	defer lock.Close()
-	if locked, err := lock.TryLock(); err != nil {
-		return false, err
-	} else if !locked {
+	lock, err := filelock.Try(filepath.Join(dir, "pull.lock"))
+	if errors.Is(err, filelock.ErrHeld) {
 		return false, fmt.Errorf("another process is pulling it into %s", dir)
 	}
+	if err != nil {
+		return false, err
+	}
+	defer lock.Release()
 	for _, f := range missing {
 		if err := f.install(ctx, dir, from, func(n int64) { progress(done+n, total) }); err != nil {
 			return false, fmt.Errorf("%s: %w", f.name, err)
@@ -97,7 +99,8 @@ func (m modelFile) install(ctx context.Context, dir string, from source, progres
 	path := filepath.Join(dir, m.name)
 	part := path + partExt
 	furthest := fileSize(part)
-	for inherited := furthest > 0; ; {
+	inherited := furthest > 0
+	for {
 		if err := m.extend(ctx, part, from, progress); err != nil {
 			size := fileSize(part)
 			if size == 0 {
@@ -111,12 +114,14 @@ func (m modelFile) install(ctx context.Context, dir string, from source, progres
 		}
 		err := m.verify(part)
 		if err == nil {
-			return os.Rename(part, path)
+			return disk.Disk{}.Rename(part, path)
 		}
 		if removal := os.Remove(part); removal != nil || !inherited {
 			return errors.Join(err, removal)
 		}
-		inherited, furthest = false, 0 // the fault may lie in what an earlier pull left
+		// The fault may lie in what an earlier pull left.
+		inherited = false
+		furthest = 0
 	}
 }
 
@@ -131,16 +136,18 @@ func (m modelFile) extend(ctx context.Context, part string, from source, progres
 		return err
 	}
 	defer body.Close()
-	out, err := os.OpenFile(part, os.O_WRONLY|os.O_CREATE, 0o666)
+	out, err := disk.OpenFile(part, os.O_WRONLY|os.O_CREATE, 0o666)
 	if err != nil {
 		return err
 	}
 	defer out.Close()
-	for err = out.Truncate(offset); err == nil && offset < m.size; err = errors.Join(err, ctx.Err()) {
+	err = out.Truncate(offset)
+	for err == nil && offset < m.size {
 		var n int64
 		n, err = io.CopyN(io.NewOffsetWriter(out, offset), body, min(1<<20, m.size-offset))
 		offset += n
 		progress(offset)
+		err = errors.Join(err, ctx.Err())
 	}
 	if err != nil && !errors.Is(err, io.EOF) { // a short file fails its checksum
 		return err

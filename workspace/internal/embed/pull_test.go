@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/gofrs/flock"
+	"github.com/memkeep/memkeep/internal/filelock"
 )
 
 var weights = bytes.Repeat([]byte("a line of weights\n"), 1000)
@@ -133,11 +133,11 @@ func TestPullFromAWindowsClone(t *testing.T) {
 
 func TestOnePullAtATime(t *testing.T) {
 	dir := t.TempDir()
-	other := flock.New(filepath.Join(dir, "pull.lock"))
-	if err := other.Lock(); err != nil {
+	other, err := filelock.Try(filepath.Join(dir, "pull.lock"))
+	if err != nil {
 		t.Fatal(err)
 	}
-	defer other.Close()
+	defer other.Release()
 	if _, err := pullInto(t, dir, serve(t, whole)); err == nil || !strings.Contains(err.Error(), "another process") {
 		t.Errorf("got %v", err)
 	}

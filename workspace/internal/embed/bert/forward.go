@@ -47,7 +47,10 @@ func (m *Model) forward(ids []int32, threads int) []float32 {
 	for i := range m.layers {
 		l := &m.layers[i]
 		eachPanel(panels, threads, func(p *panel, s *scratch) { l.project(run, p, s) })
-		eachPanel(panels, threads, func(p *panel, s *scratch) { l.attend(run, p, s); l.feedForward(p, s) })
+		eachPanel(panels, threads, func(p *panel, s *scratch) {
+			l.attend(run, p, s)
+			l.feedForward(p, s)
+		})
 	}
 	mean := make([]float32, Width)
 	for i := range panels {
@@ -78,7 +81,8 @@ func eachPanel(panels []panel, threads int, step func(*panel, *scratch)) {
 
 // lookUp fills a panel with the embeddings of the tokens from first on.
 func (m *Model) lookUp(p *panel, ids []int32, first int) {
-	p.first, p.count = first, min(laneCount, len(ids)-first)
+	p.first = first
+	p.count = min(laneCount, len(ids)-first)
 	clear(p.state[:])
 	for lane := range p.count {
 		word, position := m.words[int(ids[first+lane])*Width:], m.positions[(first+lane)*Width:]

@@ -26,7 +26,10 @@ func mulAdd(out []lanes, weights []float32, stride int, in []lanes) {
 }
 
 func tilePortable(out *[tileRows]lanes, weights []float32, stride int, in []lanes) {
-	w0, w1, w2, w3 := weights[:len(in)], weights[stride:][:len(in)], weights[2*stride:][:len(in)], weights[3*stride:][:len(in)]
+	w0 := weights[:len(in)]
+	w1 := weights[stride:][:len(in)]
+	w2 := weights[2*stride:][:len(in)]
+	w3 := weights[3*stride:][:len(in)]
 	for lane := 0; lane < laneCount-1; lane += 2 {
 		var a0, a1, a2, a3, b0, b1, b2, b3 float32
 		for k := range in {

@@ -3,6 +3,7 @@
 // The weights are mapped and used as they lie in the file, so a fresh process has
 // its first vector in milliseconds. Start at [Open] and [Model.Embed]; forward.go
 // is the network, and kernel.go the one loop in which it spends its time.
+// It only reads the two files that it is given.
 package bert
 
 import (
@@ -47,7 +48,8 @@ func Open(weightsPath, vocabularyPath string) (*Model, error) {
 		return nil, err
 	}
 	m := &Model{}
-	if m.tokenizer, err = newTokenizer(string(vocabulary)); err != nil {
+	m.tokenizer, err = newTokenizer(string(vocabulary))
+	if err != nil {
 		return nil, fmt.Errorf("read %s: %w", vocabularyPath, err)
 	}
 	f, err := os.Open(weightsPath)
@@ -55,7 +57,8 @@ func Open(weightsPath, vocabularyPath string) (*Model, error) {
 		return nil, err
 	}
 	defer f.Close()
-	if m.file, err = mmap.Map(f, mmap.RDONLY, 0); err != nil {
+	m.file, err = mmap.Map(f, mmap.RDONLY, 0)
+	if err != nil {
 		return nil, fmt.Errorf("map %s: %w", weightsPath, err)
 	}
 	if err := m.bindWeights(); err != nil {

@@ -44,7 +44,8 @@ func (n layerNorm) apply(x []lanes) {
 		spread[lane] = float32(1 / math.Sqrt(float64(sum*share)+epsilon))
 	}
 	for i := range x {
-		row, scale, bias := &x[i], n.scale[i], n.bias[i]
+		row := &x[i]
+		scale, bias := n.scale[i], n.bias[i]
 		for lane, v := range row {
 			row[lane] = (v-mean[lane])*spread[lane]*scale + bias
 		}
@@ -111,7 +112,8 @@ func tabulate(f func(float64) float64) *curve {
 		if next < 1e-12 { // nearer to 0 lie the denormals, on which processors crawl
 			break
 		}
-		c[i].value, c[i].slope = float32(here), float32(next-here)
+		c[i].value = float32(here)
+		c[i].slope = float32(next - here)
 	}
 	return c
 }

@@ -30,7 +30,8 @@ func newTokenizer(vocabulary string) (*tokenizer, error) {
 	}
 	for marker, id := range map[string]*int32{"[CLS]": &t.start, "[SEP]": &t.end, "[UNK]": &t.unknown} {
 		var ok bool
-		if *id, ok = t.ids[marker]; !ok {
+		*id, ok = t.ids[marker]
+		if !ok {
 			return nil, fmt.Errorf("the vocabulary lacks %s", marker)
 		}
 	}
@@ -42,7 +43,8 @@ func newTokenizer(vocabulary string) (*tokenizer, error) {
 func (t *tokenizer) encode(text string, limit int) []int32 {
 	ids := []int32{t.start}
 	for word := range words(text) {
-		if ids = t.appendPieces(ids, word); len(ids) >= limit-1 {
+		ids = t.appendPieces(ids, word)
+		if len(ids) >= limit-1 {
 			ids = ids[:limit-1]
 			break
 		}
@@ -60,13 +62,15 @@ func (t *tokenizer) appendPieces(ids []int32, word string) []int32 {
 		piece := prefix + word
 		id, known := t.ids[piece]
 		for !known {
-			if piece = piece[:len(piece)-1]; len(piece) == len(prefix) {
+			piece = piece[:len(piece)-1]
+			if len(piece) == len(prefix) {
 				return append(ids[:before], t.unknown)
 			}
 			id, known = t.ids[piece]
 		}
 		ids = append(ids, id)
-		word, prefix = word[len(piece)-len(prefix):], "##"
+		word = word[len(piece)-len(prefix):]
+		prefix = "##"
 	}
 	return ids
 }
@@ -86,7 +90,7 @@ func words(text string) iter.Seq[string] {
 				if !flush() {
 					return
 				}
-			case isPunctuation(r) || isIdeograph(r):
+			case isPunctuation(r) || unicode.Is(ideographs, r):
 				if !flush() || !yield(string(r)) {
 					return
 				}
@@ -126,9 +130,16 @@ func isPunctuation(r rune) bool {
 	return unicode.IsPunct(r) || r < utf8.RuneSelf && unicode.IsSymbol(r)
 }
 
-// isIdeograph covers the CJK blocks that BERT was trained to split, which are
-// fewer than unicode.Han.
-func isIdeograph(r rune) bool {
-	return 0x3400 <= r && r <= 0x4DBF || 0x4E00 <= r && r <= 0x9FFF || 0xF900 <= r && r <= 0xFAFF ||
-		0x20000 <= r && r <= 0x2A6DF || 0x2A700 <= r && r <= 0x2CEAF || 0x2F800 <= r && r <= 0x2FA1F
+// ideographs are the CJK blocks that BERT was trained to split, which are fewer than unicode.Han.
+var ideographs = &unicode.RangeTable{
+	R16: []unicode.Range16{
+		{Lo: 0x3400, Hi: 0x4DBF, Stride: 1},
+		{Lo: 0x4E00, Hi: 0x9FFF, Stride: 1},
+		{Lo: 0xF900, Hi: 0xFAFF, Stride: 1},
+	},
+	R32: []unicode.Range32{
+		{Lo: 0x20000, Hi: 0x2A6DF, Stride: 1},
+		{Lo: 0x2A700, Hi: 0x2CEAF, Stride: 1},
+		{Lo: 0x2F800, Hi: 0x2FA1F, Stride: 1},
+	},
 }

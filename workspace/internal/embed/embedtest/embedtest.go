@@ -1,4 +1,5 @@
 // Package embedtest gives tests the real model, and an endpoint to talk to. Start at [Model].
+// It reads the user's cache, and listens on the loopback interface.
 package embedtest
 
 import (
@@ -47,8 +48,13 @@ func NewEndpoint(t testing.TB, vector func(text string) ([]float32, int)) *Endpo
 	e := &Endpoint{}
 	routes := http.NewServeMux()
 	routes.HandleFunc("POST /v1/embeddings", func(w http.ResponseWriter, r *http.Request) {
-		var request struct{ Input []string }
-		if err := json.NewDecoder(r.Body).Decode(&request); err != nil {
+		var request struct {
+			Model string
+			Input []string
+		}
+		decoder := json.NewDecoder(r.Body)
+		decoder.DisallowUnknownFields() // as the strictest servers do
+		if err := decoder.Decode(&request); err != nil {
 			http.Error(w, err.Error(), http.StatusBadRequest)
 			return
 		}

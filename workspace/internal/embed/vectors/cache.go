@@ -4,6 +4,7 @@
 // no lock to wait for, and a process that is killed or suspended at any point holds up
 // nobody. Two processes may store the same vector; a merge drops the copy. Each record
 // has a checksum, and a damaged one reads as missing. Start at [Cache].
+// The package touches nothing outside that folder.
 package vectors
 
 import (
@@ -16,6 +17,8 @@ import (
 	"path/filepath"
 	"slices"
 	"time"
+
+	"github.com/memkeep/memkeep/internal/disk"
 
 	"github.com/memkeep/memkeep/schema"
 )
@@ -49,6 +52,9 @@ func (c Cache) All() iter.Seq2[schema.Key, Vector] {
 
 // Put stores vectors of one width.
 func (c Cache) Put(batch map[schema.Key]Vector) error {
+	if c == "" {
+		return errors.New("store vectors: their folder cannot be written")
+	}
 	d, err := newDraft(string(c))
 	if err != nil {
 		return fmt.Errorf("store vectors: %w", err)
@@ -73,7 +79,7 @@ func (c Cache) Drop(match func(schema.Key) bool) error {
 		segments := c.open()
 		var affected []segment
 		for _, s := range segments {
-			if s.holds(match) {
+			if s.mayHold(match) {
 				affected = append(affected, s)
 			}
 		}
@@ -96,7 +102,8 @@ func (c Cache) merge() {
 		return
 	}
 	slices.SortFunc(segments, func(a, b segment) int { return cmp.Compare(a.size, b.size) })
-	count, smaller := 2, int64(0)
+	count := 2
+	smaller := int64(0)
 	for i, s := range segments {
 		if s.size <= smaller {
 			count = max(count, i+1)
@@ -143,7 +150,7 @@ func replace(segments []segment, d *draft) error {
 	err := d.publish()
 	if err == nil {
 		for _, s := range segments {
-			err = errors.Join(err, os.Remove(s.Name()))
+			err = errors.Join(err, remove(s.Name()))
 		}
 	}
 	if errors.Is(err, fs.ErrNotExist) {
@@ -152,12 +159,26 @@ func replace(segments []segment, d *draft) error {
 	return err
 }
 
+// remove returns an error that is [fs.ErrNotExist] if another process was first, and tries again while a virus
+// scanner has the file open.
+func remove(path string) error {
+	err := os.Remove(path)
+	if err == nil || errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return disk.Disk{}.Remove(path)
+}
+
 type segment struct {
 	*os.File
 	size int64
 }
 
-func (s segment) holds(match func(schema.Key) bool) bool {
+// mayHold is also true of a segment that cannot be read, so that no erasure passes it over.
+func (s segment) mayHold(match func(schema.Key) bool) bool {
+	if _, ok := readHeader(s.File); !ok {
+		return true
+	}
 	for key := range records(s.File) {
 		if match(key) {
 			return true
@@ -173,16 +194,12 @@ func (c Cache) open() (segments []segment) {
 		segments = nil
 		vanished := false
 		for _, path := range c.list(segmentExt) {
-			f, err := os.Open(path)
+			f, info, err := disk.OpenRegular(path)
 			if err != nil {
 				vanished = vanished || errors.Is(err, fs.ErrNotExist)
 				continue
 			}
-			s := segment{File: f}
-			if info, err := f.Stat(); err == nil {
-				s.size = info.Size()
-			}
-			segments = append(segments, s)
+			segments = append(segments, segment{f, info.Size()})
 		}
 		if !vanished {
 			break

@@ -37,7 +37,8 @@ func held(t *testing.T, c Cache) map[int]bool {
 	numbers := map[int]bool{}
 	for key, v := range c.All() {
 		n := int(key[0]) | int(key[1])<<8
-		if numbers[n] = true; !bytes.Equal(v, New(valuesOf(n, 384))) {
+		numbers[n] = true
+		if !bytes.Equal(v, New(valuesOf(n, 384))) {
 			t.Errorf("vector %d changed", n)
 		}
 	}
@@ -124,6 +125,20 @@ func TestASuspendedMergeBringsNothingBack(t *testing.T) {
 	}
 	if got := held(t, c); len(got) != 8 || got[4] || len(c.list(draftExt)) > 0 {
 		t.Errorf("the cache holds %v and the drafts %v", got, c.list(draftExt))
+	}
+}
+
+func TestDropErasesASegmentThatItCannotRead(t *testing.T) {
+	c := Cache(t.TempDir())
+	put(t, c, 0, 5)
+	path := c.list(segmentExt)[0]
+	later, _ := os.ReadFile(path)
+	later[len(magic)-1]++
+	if err := os.WriteFile(path, later, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if err := c.Drop(func(k schema.Key) bool { return k == keyOf(4) }); err != nil || len(c.list(segmentExt)) > 0 {
+		t.Errorf("got %v, and %v are left", err, c.list(segmentExt))
 	}
 }
 

@@ -10,6 +10,9 @@ import (
 	"iter"
 	"os"
 	"path/filepath"
+	"strings"
+
+	"github.com/memkeep/memkeep/internal/disk"
 
 	"github.com/memkeep/memkeep/schema"
 )
@@ -19,7 +22,7 @@ import (
 //	header  "MKVEC", 0, 0, the format's version, the size of a Vector (uint32)
 //	record  key, Vector, CRC-32C of both (uint32)
 //
-// Numbers are little-endian. A file with another header holds nothing.
+// Numbers are little-endian. A file with another header, as of a later version, is not read.
 const (
 	magic      = "MKVEC\x00\x00\x01"
 	headerSize = len(magic) + 4
@@ -39,7 +42,8 @@ func records(f *os.File) iter.Seq2[schema.Key, Vector] {
 			return
 		}
 		table := crc32.MakeTable(crc32.Castagnoli)
-		body, stride := keySize+size, keySize+size+sumSize
+		body := keySize + size
+		stride := body + sumSize
 		buffer := make([]byte, bufferSize/stride*stride)
 		for offset := int64(headerSize); ; offset += int64(len(buffer)) {
 			n, err := f.ReadAt(buffer, offset)
@@ -67,21 +71,23 @@ func readHeader(f io.ReaderAt) (vectorSize int, ok bool) {
 
 // A draft is a segment that is still being written, under a name that readers pass over.
 type draft struct {
-	file   *os.File
+	path   string
+	file   disk.File
 	out    *bufio.Writer // keeps the first error for publish
 	size   int           // of each Vector; 0 before the first
 	record []byte
 }
 
 func newDraft(dir string) (*draft, error) {
-	if err := os.MkdirAll(dir, 0o777); err != nil {
+	if err := disk.MkdirAll(dir, 0o777); err != nil {
 		return nil, err
 	}
-	f, err := os.Create(filepath.Join(dir, rand.Text()+draftExt))
+	path := filepath.Join(dir, rand.Text()+draftExt)
+	f, err := disk.Disk{}.Open(path, os.O_CREATE|os.O_EXCL)
 	if err != nil {
 		return nil, err
 	}
-	return &draft{file: f, out: bufio.NewWriterSize(f, bufferSize)}, nil
+	return &draft{path: path, file: f, out: bufio.NewWriterSize(io.NewOffsetWriter(f, 0), bufferSize)}, nil
 }
 
 // add leaves out a vector whose width is not that of the first.
@@ -106,12 +112,11 @@ func (d *draft) publish() error {
 	if err := errors.Join(d.out.Flush(), d.file.Close()); err != nil || d.size == 0 {
 		return err
 	}
-	name := d.file.Name()
-	return os.Rename(name, name[:len(name)-len(draftExt)]+segmentExt)
+	return disk.Disk{}.Rename(d.path, strings.TrimSuffix(d.path, draftExt)+segmentExt)
 }
 
 // discard removes a draft that was not published.
 func (d *draft) discard() {
 	_ = d.file.Close()
-	_ = os.Remove(d.file.Name())
+	_ = os.Remove(d.path)
 }
