@@ -1,15 +1,12 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/memkeep/memkeep/cmd/memkeep/internal/hosts"
 	"github.com/memkeep/memkeep/workspace"
 )
 
@@ -18,11 +15,11 @@ func (a *app) doctorCommand() *cobra.Command {
 		Use:   "doctor",
 		Short: "Check the workspace and the hosts, and say how to mend what is wrong",
 		Long: `Check the config, the files, secrets in memory, the index, the model, the watcher, the disk, git, the team and the
-hosts. Each finding comes with its fix, to run in the project's root.
+hosts, whose registered commands it runs. Each finding comes with its fix, to run in the project's root.
 It exits 1 if there is a problem; warnings alone exit 0.`,
 		Example: "  memkeep doctor",
 		RunE: a.inWorkspace(func(ctx context.Context, w *workspace.Workspace, _ []string) error {
-			findings := append(w.Doctor(ctx), checkHosts(w.Root())...)
+			findings := append(w.Doctor(ctx), a.checkHosts(ctx, w.Root())...)
 			result := struct {
 				OK       bool                `json:"ok"`
 				Root     string              `json:"root"`
@@ -34,30 +31,6 @@ It exits 1 if there is a problem; warnings alone exit 0.`,
 			return exitCode(exitFailed)
 		}),
 	}
-}
-
-func checkHosts(root string) (findings []workspace.Finding) {
-	report := func(severity workspace.Severity, message, fix string) {
-		findings = append(findings, workspace.Finding{Check: "hosts", Severity: severity, Message: workspace.Printable(message), Fix: fix})
-	}
-	project := hostProject(root)
-	for _, status := range project.Check() {
-		if len(status.Problems) == 0 {
-			report(workspace.SeverityOK, status.Host.Title+" is set up", "")
-		}
-		for _, p := range status.Problems {
-			severity := workspace.SeverityWarning
-			if p.Broken {
-				severity = workspace.SeverityProblem
-			}
-			report(severity, status.Host.Title+": "+p.Message, p.Fix)
-		}
-	}
-	if len(findings) == 0 {
-		report(workspace.SeverityWarning, "no agent's host is set up; the hosts are "+strings.Join(hosts.Names(), ", "),
-			"memkeep setup "+cmp.Or(project.Likely(), "HOST"))
-	}
-	return findings
 }
 
 func (a *app) printFindings(findings []workspace.Finding) {

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/memkeep/memkeep/cmd/memkeep/internal/hosts"
+	"github.com/memkeep/memkeep/cmd/memkeep/internal/hosts/hook"
 	"github.com/memkeep/memkeep/workspace"
 )
 
@@ -20,8 +21,8 @@ func (a *app) hookCommand() *cobra.Command {
 		Use:   hookName + " HOST EVENT",
 		Short: "Answer an event of an agent's host (setup registers this)",
 		Long: `Read a host's event as JSON on stdin, and answer in its format: the context at the start of a session, a trim after
-an edit of memory.json, and known fixes after a failed command. EVENT is the host's own name for it.
-It always exits 0, and gives up after ` + hosts.HookDeadline.String() + ".",
+an edit of memory.json, and known fixes after a failed command. It learns from each command and edit. EVENT is the
+host's own name for it. MEMKEEP_HOOKS=off silences it. It always exits 0, and gives up after ` + hook.Deadline.String() + ".",
 		Example: `  echo '{"session_id": "s1"}' | memkeep hook claude SessionStart`,
 		Args:    takes("HOST", "EVENT"),
 		ValidArgsFunction: func(_ *cobra.Command, args []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
@@ -39,12 +40,13 @@ It always exits 0, and gives up after ` + hosts.HookDeadline.String() + ".",
 			if isTerminal(a.stdin) {
 				a.stdin = strings.NewReader("{}")
 			}
-			ctx, cancel := context.WithTimeout(cmd.Context(), hosts.HookDeadline)
+			ctx, cancel := context.WithTimeout(cmd.Context(), hook.Deadline)
 			defer cancel()
-			reply, err := host.Hook(ctx, args[1], a.stdin, a.openForHook)
+			run := hook.Hook{Host: host, Event: args[1], Open: a.openForHook, Off: hook.TurnedOff(), Probe: isProbe()}
+			reply, err := run.Run(ctx, a.stdin)
 			a.printf("%s\n", reply)
 			if errors.Is(err, context.DeadlineExceeded) {
-				err = fmt.Errorf("gave up after %v", hosts.HookDeadline)
+				err = fmt.Errorf("gave up after %v", hook.Deadline)
 			}
 			if err != nil {
 				a.warnf("%s hook: %s", args[1], err)
@@ -81,55 +83,12 @@ func (a *app) openNear(opts workspace.Options, dirs ...string) (*workspace.Works
 	return nil, first
 }
 
-func (a *app) openForHook(dirs []string) (hosts.Memory, error) {
-	memory, opts := &hookMemory{}, a.options()
-	opts.Warn = func(message string) { memory.warnings = append(memory.warnings, message) }
+func (a *app) openForHook(dirs []string, warn func(string)) (*workspace.Workspace, error) {
+	opts := a.options()
+	opts.Warn = warn
 	// Claude Code's cwd follows the agent's cd, which may have left the project.
-	dirs = append(dirs, ".", os.Getenv("CLAUDE_PROJECT_DIR"))
-	var err error
-	if memory.w, err = a.openNear(opts, dirs...); errors.Is(err, workspace.ErrNoWorkspace) {
-		err = hosts.ErrNoMemory
-	}
-	return memory, err
+	return a.openNear(opts, append(dirs, ".", os.Getenv("CLAUDE_PROJECT_DIR"))...)
 }
 
-// hookMemory serves [hosts.Memory] from a workspace.
-type hookMemory struct {
-	w        *workspace.Workspace
-	warnings []string
-}
-
-func (m *hookMemory) Warnings() []string { return m.warnings }
-
-func (m *hookMemory) Context(_ context.Context, budget int) (string, error) {
-	text, err := m.w.Context(budget)
-	return text, m.tellIfBroken(err)
-}
-
-// tellIfBroken passes on the one failure that the agent can mend.
-func (m *hookMemory) tellIfBroken(err error) error {
-	if errors.Is(err, workspace.ErrInvalidFile) {
-		m.warnings = append(m.warnings, workspace.Printable(err.Error()+"; "+workspace.Hint(err)))
-	}
-	return err
-}
-
-func (m *hookMemory) Trim(ctx context.Context) (int, error) {
-	trimmed, err := m.w.Archive(ctx)
-	return trimmed.Archived, m.tellIfBroken(err)
-}
-
-func (m *hookMemory) KnownFixes(ctx context.Context, output string) ([]hosts.Fix, error) {
-	known, err := m.w.KnownFixes(ctx, output)
-	fixes := make([]hosts.Fix, len(known))
-	for i, k := range known {
-		l := k.Learning
-		fixes[i] = hosts.Fix{ID: workspace.Printable(l.ID()), Pattern: workspace.Printable(l.Pattern()), Resolution: workspace.Printable(l.Resolution())}
-	}
-	return fixes, err
-}
-
-func (m *hookMemory) EndSession(ctx context.Context, session string) error {
-	_, err := m.w.EndSession(ctx, session)
-	return err
-}
+// isProbe reports whether doctor has started this process to see if it works.
+func isProbe() bool { return os.Getenv(hosts.ProbeVariable) != "" }

@@ -11,6 +11,8 @@ import (
 	"github.com/rs/zerolog"
 	"github.com/spf13/cobra"
 
+	"github.com/memkeep/memkeep/cmd/memkeep/internal/hosts"
+	"github.com/memkeep/memkeep/cmd/memkeep/internal/hosts/setup"
 	"github.com/memkeep/memkeep/cmd/memkeep/internal/mcp"
 	"github.com/memkeep/memkeep/workspace"
 )
@@ -23,6 +25,10 @@ func (a *app) mcpCommand() *cobra.Command {
 keeps memory.json valid and trimmed.`,
 		Example: "  memkeep mcp\n  memkeep mcp --dir ~/projects/platform --as @Watchdog",
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			a.dropPlaceholders()
+			if isProbe() {
+				return a.answerProbe()
+			}
 			ctx, stop := untilSignal(cmd.Context())
 			defer stop()
 			signal.Ignore(syscall.SIGPIPE) // a host that has gone must not cut short the calls that it made
@@ -38,6 +44,26 @@ keeps memory.json valid and trimmed.`,
 			return nil
 		},
 	}
+}
+
+// dropPlaceholders unsets the variables that the host was asked to pass on and did not have.
+func (a *app) dropPlaceholders() {
+	for _, name := range setup.Variables() {
+		if value := os.Getenv(name); value == "" || setup.IsPlaceholder(name, value) {
+			os.Unsetenv(name)
+		}
+	}
+	if setup.IsPlaceholder("MEMKEEP_PERSONA", a.persona) {
+		a.persona = ""
+	}
+}
+
+func (a *app) answerProbe() error {
+	w, err := a.openForServer(nil, nil)
+	if err != nil {
+		return err
+	}
+	return a.printJSON(hosts.ProbeAnswer{Root: w.Root()})
 }
 
 func (a *app) openForServer(roots []string, warn func(string)) (*workspace.Workspace, error) {

@@ -81,7 +81,7 @@ It keeps the newest ten learnings there, archives the rest, and finds the fix wh
 		a.markCommand(), a.unmarkCommand(), a.policiesCommand(),
 	)
 	addGroup(root, "Learning from errors:",
-		a.errorsCommand(), a.acceptCommand(), a.dismissCommand(),
+		a.errorsCommand(), a.acceptCommand(), a.dismissCommand(), a.learnCommand(), a.runCommand(),
 	)
 	addGroup(root, "Shared state:",
 		a.stateCommand(),

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/memkeep/memkeep/cmd/memkeep/internal/hosts"
+	"github.com/memkeep/memkeep/cmd/memkeep/internal/hosts/setup"
 	"github.com/memkeep/memkeep/workspace"
 )
 
@@ -58,8 +59,8 @@ In a git repository it also registers the merge driver. "setup git" does only th
 			if err != nil {
 				return usagef("%v", err)
 			}
-			result, err := a.setup(cmd.Context(), host, flags)
-			if _, broken := errors.AsType[*hosts.FileError](err); broken {
+			result, err := a.setUp(cmd.Context(), host, flags)
+			if _, broken := errors.AsType[*setup.FileError](err); broken {
 				a.notef("memkeep: %s\nhint: nothing was changed; correct the file, and run the command again\n", err)
 				return exitCode(exitFailed)
 			} else if err != nil {
@@ -74,7 +75,7 @@ In a git repository it also registers the merge driver. "setup git" does only th
 	return cmd
 }
 
-func (a *app) setup(ctx context.Context, host hosts.Host, flags setupFlags) (setupResult, error) {
+func (a *app) setUp(ctx context.Context, host hosts.Host, flags setupFlags) (setupResult, error) {
 	root, isNew, err := a.setupRoot()
 	if err != nil {
 		return setupResult{}, err
@@ -91,7 +92,10 @@ func (a *app) setup(ctx context.Context, host hosts.Host, flags setupFlags) (set
 	}
 	result := setupResult{
 		Host: host.Name, Root: root, Command: plan.Program, DryRun: flags.dryRun, Created: isNew && !flags.remove,
-		Changes: []setupChange{}, Notes: append([]string{}, plan.Notes...),
+		Changes: []setupChange{}, Notes: []string{},
+	}
+	for _, note := range plan.Notes {
+		result.Notes = append(result.Notes, note.String())
 	}
 	for _, c := range plan.Changes() {
 		change := setupChange{Path: c.Path, Action: c.Action(), Parts: c.Parts, Target: c.Target}
@@ -107,7 +111,8 @@ func (a *app) setup(ctx context.Context, host hosts.Host, flags setupFlags) (set
 		return result, nil
 	}
 	if !flags.remove {
-		if _, result.Created, err = workspace.Init(ctx, root, a.options()); err != nil {
+		_, result.Created, err = workspace.Init(ctx, root, a.options())
+		if err != nil {
 			return result, err
 		}
 	}
@@ -116,12 +121,15 @@ func (a *app) setup(ctx context.Context, host hosts.Host, flags setupFlags) (set
 
 // setupRoot returns the root of the nearest workspace, or else the folder that is to get one.
 func (a *app) setupRoot() (root string, isNew bool, err error) {
-	if w, err := a.open(); err == nil {
+	w, err := a.open()
+	isNew = errors.Is(err, workspace.ErrNoWorkspace)
+	if err == nil {
 		root = w.Root()
-	} else if isNew = errors.Is(err, workspace.ErrNoWorkspace); !isNew {
+	} else if !isNew {
 		return "", false, err
 	}
-	if root, err = filepath.Abs(cmp.Or(root, a.dir, ".")); err != nil {
+	root, err = filepath.Abs(cmp.Or(root, a.dir, "."))
+	if err != nil {
 		return "", false, err
 	}
 	project, err := os.Stat(root)
@@ -136,11 +144,11 @@ func (a *app) setupRoot() (root string, isNew bool, err error) {
 	return root, isNew, nil
 }
 
-func hostProject(root string) hosts.Project {
-	return hosts.Project{
+func hostProject(root string) setup.Project {
+	return setup.Project{
 		Root:           root,
 		Receipts:       filepath.Join(root, ".antigravity", "state", ".memkeep", "setup.json"),
-		DefaultProgram: hosts.DefaultProgram(),
+		DefaultProgram: setup.DefaultProgram(),
 	}
 }
 
@@ -170,7 +178,7 @@ func (a *app) printSetup(r setupResult, host hosts.Host, flags setupFlags) {
 		a.notef("note: %s\n", note)
 	}
 	if len(r.Changes) > 0 && !flags.remove && !r.DryRun {
-		if filepath.IsAbs(r.Command) && flags.command == "" {
+		if filepath.IsAbs(r.Command) && r.Command != flags.command {
 			a.notef("note: the host runs %s; before you commit these files, put memkeep on the PATH and add --command memkeep\n", r.Command)
 		}
 		a.notef("next: %s\n", host.Next)

@@ -1,9 +1,8 @@
-// Package hosts connects memkeep to the programs that run agents.
+// Package hosts describes the programs that run agents, and translates what they send and record into one kind of
+// [Event]. It reads their transcripts and saved outputs, and writes no file.
 //
-// It has two halves. Set-up ([Project.Install], in setup.go) edits a host's
-// settings so that they name the MCP server, the hooks and the rule. The hook
-// protocol ([Host.Hook], in hook.go) answers when the host then calls. What
-// differs between hosts is in the table below and in events.go; start there.
+// Each host has one file, with its settings, its hook payloads and its transcript. What memkeep does about an event
+// is in package hook, and the editing of settings in package setup. Start reading at event.go, then claude.go.
 package hosts
 
 import (
@@ -18,96 +17,88 @@ type Host struct {
 	// Title is the host as its maker writes it.
 	Title string
 	// Next is what the user must still do in the host after set-up.
-	Next string
+	Next     string
+	Settings Settings
+	// Sample is a failed command as the host reports it.
+	Sample Sample
 
-	serverFile string
-	hookFile   string
-	layout     hookLayout
-	triggers   []trigger
-	// ruleFiles are the places for the rule. The first that exists gets it,
-	// and the last is created if none does.
-	ruleFiles []string
-	// ruleLimit is how many bytes of a rule file the host reads; 0 is all.
-	ruleLimit int
-
-	read  func(event string, in payload) request
-	reply func(event, text string) any
+	read        func(event string, in payload) Call
+	reply       func(event, text string) any
+	transcripts transcriptFormat
 }
 
-// trigger is one event for which set-up registers the hook.
-type trigger struct {
-	event string
-	// matcher picks the tools that fire it, as a regular expression.
-	matcher string
-	// timeout is in the host's unit, and above HookDeadline.
-	timeout int
+// Settings says where and how a project's files name memkeep to a host. Paths are relative to the project's root.
+type Settings struct {
+	ServerFile string
+	// FormerServerFile is where an earlier memkeep registered the server.
+	FormerServerFile string
+	// Manifest is a file without which the host ignores ServerFile.
+	Manifest string
+	// Variable is how the server's entry refers to a variable, with %s for its name. It is set for a host that keeps
+	// variables from a server unless the entry names them.
+	Variable string
+
+	HookFile string
+	Layout   Layout
+	Triggers []Trigger
+	// HookFolder is the working directory of hooks, if that is not the root.
+	HookFolder string
+	// RootVariable holds the project's root for a hook whose working directory follows the agent's.
+	RootVariable string
+	// RootOnly is true if the host loads the hooks only when it is started in the root.
+	RootOnly bool
+	Switches []Switch
+
+	// RuleFiles are the places for the rule. The first that exists gets it, and the last is created if none does.
+	RuleFiles []string
+	// RuleLimit is how many bytes of a rule file the host reads; 0 is all.
+	RuleLimit int
+	// Home is the folder of the user's own settings.
+	Home Home
+}
+
+// Layout is how a host's file lists the commands to run on an event.
+type Layout int
+
+// The layouts.
+const (
+	// Grouped is {"hooks": {EVENT: [{"matcher", "hooks": [handler]}]}}.
+	Grouped Layout = iota
+	// Flat is {"version": 1, "hooks": {EVENT: [handler with its matcher]}}.
+	Flat
+	// Named is {"memkeep": {EVENT: [...]}}: groups for tool events, and plain handlers for the others.
+	Named
+)
+
+// Trigger is one event for which set-up registers the hook.
+type Trigger struct {
+	Event string
+	// Matcher picks the tools that fire it, as a regular expression.
+	Matcher string
+	// Timeout is in the host's unit, and longer than a hook's own deadline.
+	Timeout int
+}
+
+// Switch is a setting that turns memkeep off.
+type Switch struct {
+	// Files are where it can be set; the first that sets it decides. "~/" stands for the host's [Home].
+	Files []string
+	// Key is its path, as names joined by dots.
+	Key string
+	// Off is the value that turns memkeep off. A list does so if one of its items holds Off.
+	Off string
+}
+
+// Sample is a hook's input for a command that failed. $ROOT and $TRANSCRIPT stand for paths, as JSON strings.
+type Sample struct {
+	Event, Tool, Payload string
+	// Transcript is the content of the file at $TRANSCRIPT.
+	Transcript string
 }
 
 // All returns the supported hosts, sorted by name.
 func All() []Host {
-	return []Host{{
-		Name: "antigravity", Title: "Antigravity",
-		Next:       "start a new conversation; if memkeep's tools are missing there, your version reads only ~/.gemini/config/mcp_config.json (see docs/hosts.md)",
-		serverFile: ".agents/mcp_config.json",
-		hookFile:   ".agents/hooks.json", layout: namedLayout,
-		triggers: []trigger{
-			{"PreInvocation", "", 5},
-			{"PostToolUse", "write_to_file|replace_file_content|multi_replace_file_content|run_command", 5},
-		},
-		ruleFiles: []string{"AGENTS.md"}, ruleLimit: 24_000,
-		read: readAntigravity, reply: replyAntigravity,
-	}, {
-		Name: "claude", Title: "Claude Code",
-		Next:       "start a new session, and approve the memkeep server when Claude Code asks",
-		serverFile: ".mcp.json",
-		hookFile:   ".claude/settings.json", layout: groupedLayout,
-		triggers: []trigger{
-			{"SessionStart", "", 5},
-			{"PostToolUse", "Write|Edit|MultiEdit|Bash|PowerShell", 5},
-			{"PostToolUseFailure", "Bash|PowerShell", 5},
-			{"SessionEnd", "", 5},
-		},
-		// A new CLAUDE.md would stop Claude Code from reading the user's AGENTS.md.
-		ruleFiles: []string{"CLAUDE.md", ".claude/CLAUDE.md", ".claude/rules/memkeep.md"},
-		read:      readClaude, reply: replyClaude,
-	}, {
-		Name: "codex", Title: "Codex",
-		Next:       "start a new session, trust the project, and approve memkeep's hooks under /hooks: Codex skips them until then",
-		serverFile: ".codex/config.toml",
-		hookFile:   ".codex/hooks.json", layout: groupedLayout,
-		triggers: []trigger{
-			{"SessionStart", "", 5},
-			{"PostToolUse", "Bash|apply_patch", 5},
-			{"SessionEnd", "", 3}, // the most that Codex allows
-		},
-		ruleFiles: []string{"AGENTS.override.md", "AGENTS.md"}, ruleLimit: 32 << 10,
-		read: readCodex, reply: replyClaude,
-	}, {
-		Name: "cursor", Title: "Cursor",
-		Next:       "start a new chat, and turn on the memkeep server in Cursor's MCP settings if it is off",
-		serverFile: ".cursor/mcp.json",
-		hookFile:   ".cursor/hooks.json", layout: flatLayout,
-		triggers: []trigger{
-			{"sessionStart", "", 5},
-			{"postToolUse", "Write|Shell", 5},
-			{"postToolUseFailure", "Shell", 5},
-			{"sessionEnd", "", 5},
-		},
-		ruleFiles: []string{"AGENTS.md"},
-		read:      readCursor, reply: replyCursor,
-	}, {
-		Name: "gemini", Title: "Gemini CLI",
-		Next:       "start a new session, and trust the folder when Gemini CLI asks",
-		serverFile: ".gemini/settings.json",
-		hookFile:   ".gemini/settings.json", layout: groupedLayout,
-		triggers: []trigger{
-			{"SessionStart", "", 5000},
-			{"AfterTool", "write_file|replace|run_shell_command", 5000},
-			{"SessionEnd", "", 5000},
-		},
-		ruleFiles: []string{"GEMINI.md"},
-		read:      readGemini, reply: replyClaude,
-	}}
+	return []Host{antigravity(), claude(), codex(), copilot(), cursor(), gemini()}
 }
 
 // Names returns the name of every host.
@@ -119,8 +110,7 @@ func Names() []string {
 	return names
 }
 
-// Find returns the host with the given name or title, such as "claude",
-// "claude-code" or "Claude Code".
+// Find returns the host with the given name or title, such as "claude", "claude-code" or "Claude Code".
 func Find(name string) (Host, error) {
 	for _, h := range All() {
 		if strings.EqualFold(name, h.Name) || strings.EqualFold(strings.ReplaceAll(name, "-", " "), h.Title) {
@@ -133,8 +123,8 @@ func Find(name string) (Host, error) {
 // Events returns the host's names for the events that set-up registers.
 func (h Host) Events() []string {
 	var events []string
-	for _, t := range h.triggers {
-		events = append(events, t.event)
+	for _, t := range h.Settings.Triggers {
+		events = append(events, t.Event)
 	}
 	return events
 }

@@ -1,11 +1,11 @@
 package mcp
 
 import (
-	"net/url"
-	"path/filepath"
 	"sync/atomic"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/memkeep/memkeep/cmd/memkeep/internal/hosts"
 )
 
 // rootsRequest names the server's question for the client's roots, and the answer to it.
@@ -35,24 +35,12 @@ func (c *clientRoots) take(call *sdk.CallToolRequest) bool {
 		if root == nil {
 			continue
 		}
-		if folder, local := folderOf(root.URI); local {
+		if folder := hosts.PathOf(root.URI); folder != "" {
 			folders = append(folders, folder)
 		}
 	}
 	c.folders.Store(&folders)
 	return true
-}
-
-// folderOf returns the path that a file: URI names.
-func folderOf(uri string) (path string, local bool) {
-	u, err := url.Parse(uri)
-	if err != nil || u.Scheme != "file" || u.Path == "" {
-		return "", false
-	}
-	if filepath.VolumeName(u.Path[1:]) != "" { // file:///C:/project
-		return filepath.FromSlash(u.Path[1:]), true
-	}
-	return filepath.FromSlash(u.Path), true
 }
 
 func offersRoots(call *sdk.CallToolRequest) bool {

@@ -28,8 +28,8 @@ func addTools(r *registry) {
 	})
 	add(r, markLearning, tool{
 		name: "mark_learning", title: "Mark a learning", effect: adds,
-		description: "Mark a learning: used (its fix worked), active (still current), retain (never let it decay), done (its task is finished) or promote (propose it for MEMORY.md).",
-		choices:     map[string][]string{"mark": {"used", "active", "retain", "done", "promote"}},
+		description: "Mark a learning: used (its fix worked), wrong (it did not), active (still current), retain (never let it decay), done (its task is finished) or promote (propose it for MEMORY.md).",
+		choices:     map[string][]string{"mark": {"used", "wrong", "active", "retain", "done", "promote"}},
 	})
 	add(r, recordEvidence, tool{
 		name: "record_evidence", title: "Record what happened", effect: adds,

@@ -15,6 +15,7 @@ import (
 type addInput struct {
 	Pattern    string   `json:"pattern" jsonschema:"the problem as it shows itself; quote the error"`
 	Resolution string   `json:"resolution" jsonschema:"what solved it"`
+	Error      string   `json:"error,omitempty" jsonschema:"the error as printed, if the pattern only describes it"`
 	Tags       []string `json:"tags,omitempty"`
 	Category   string   `json:"category,omitempty"`
 	Kind       string   `json:"kind,omitempty" jsonschema:"sets how long it lasts; omit for a fix"`
@@ -28,7 +29,9 @@ type addResult struct {
 	ID        string  `json:"id"`
 	Duplicate bool    `json:"duplicate"`
 	Similar   []match `json:"similar,omitempty"`
-	Next      string  `json:"next,omitempty"`
+	// Errors are the messages that were attached.
+	Errors []string `json:"errors,omitempty"`
+	Next   string   `json:"next,omitempty"`
 	notices
 }
 
@@ -36,6 +39,9 @@ func addLearning(ctx context.Context, w *workspace.Workspace, in addInput, out *
 	draft := workspace.Draft{
 		Pattern: in.Pattern, Resolution: in.Resolution, Tags: in.Tags, Category: in.Category, Kind: in.Kind,
 		Priority: schema.Priority(in.Priority), Session: in.Session, Supersedes: in.Supersedes,
+	}
+	if in.Error != "" {
+		draft.Errors = []string{in.Error}
 	}
 	if in.Due != "" {
 		draft.Due, err = schema.ParseTime(in.Due)
@@ -45,6 +51,12 @@ func addLearning(ctx context.Context, w *workspace.Workspace, in addInput, out *
 	}
 	added, err := w.Add(ctx, draft)
 	out.ID, out.Duplicate = added.ID, added.Duplicate
+	for _, message := range added.Errors {
+		out.Errors = append(out.Errors, text.ClipBytes(message, longestLabel))
+	}
+	if added.Unmatchable {
+		out.Next = "no log can match this learning; if it fixes an error, give edit_learning that error as printed"
+	}
 	for _, similar := range added.Similar {
 		out.Similar = append(out.Similar, matchOf(similar))
 		out.Next = "if this corrects a similar learning, repeat the call with supersedes set to that one's id"

@@ -1,7 +1,7 @@
 // Package jsonc edits JSON that may hold comments and trailing commas, and
 // changes no byte that an edit does not need. New text follows the indentation
-// and line ends around it. Start reading at [Document]; layout.go holds the
-// splicing.
+// and line ends around it. It does no I/O. Start reading at [Document];
+// layout.go holds the splicing.
 package jsonc
 
 import (
@@ -42,12 +42,14 @@ func Parse(text, eol string) (*Document, error) {
 		return nil, fmt.Errorf("more than %d objects and arrays", maxContainers)
 	}
 	d := &Document{eol: eol}
-	if d.load(text); d.err != nil {
+	d.load(text)
+	if d.err != nil {
 		padded := &Document{eol: eol}
 		if text != "" && !strings.HasSuffix(text, "\n") {
 			text += eol
 		}
-		if padded.load(text + "{}" + eol); padded.err != nil || padded.root.StartOffset != len(text) {
+		padded.load(text + "{}" + eol)
+		if padded.err != nil || padded.root.StartOffset != len(text) {
 			return nil, d.err
 		}
 		d = padded
@@ -79,6 +81,17 @@ func (d *Document) String(path Path) string {
 		return v.Value.(hujson.Literal).String()
 	}
 	return ""
+}
+
+// JSON returns the value at path without comments and trailing commas, or nil if there is none.
+func (d *Document) JSON(path Path) json.RawMessage {
+	v := d.find(path)
+	if v == nil {
+		return nil
+	}
+	plain := v.Clone()
+	plain.Minimize()
+	return plain.Pack()
 }
 
 // Children returns the paths of the members or elements at path, in order.

@@ -1,0 +1,159 @@
+//go:build linux || darwin
+
+package capture
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/creack/pty"
+	"golang.org/x/sys/unix"
+)
+
+// TestMain lets the test binary stand for memkeep, since only a process of its own can have a controlling terminal.
+func TestMain(m *testing.M) {
+	script := os.Getenv("CAPTURE_SCRIPT")
+	if script == "" {
+		os.Exit(m.Run())
+	}
+	cmd := exec.Command("sh", "-c", script)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
+	p, err := Start(cmd, 100)
+	if err != nil {
+		panic(err)
+	}
+	output, err := p.Wait()
+	fmt.Printf("kept %q, %v\n", output, err)
+	p.Release()
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func run(t *testing.T, script string, stdout, stderr io.Writer) (string, error) {
+	t.Helper()
+	cmd := exec.Command("sh", "-c", script)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader("in\x00\xff"), stdout, stderr
+	p, err := Start(cmd, 10)
+	must(t, err)
+	return p.Wait()
+}
+
+func wrapped(script string) *exec.Cmd {
+	cmd := exec.Command(os.Args[0])
+	cmd.Env = append(cmd.Environ(), "CAPTURE_SCRIPT="+script)
+	return cmd
+}
+
+func TestStreamsStayApartAndOnlyTheirEndIsKept(t *testing.T) {
+	var stdout, stderr strings.Builder
+	_, err := run(t, "cat; echo bad >&2; exit 7", &stdout, &stderr)
+	if exit, ok := errors.AsType[*exec.ExitError](err); !ok || exit.ExitCode() != 7 {
+		t.Errorf("got %v", err)
+	}
+	if stdout.String() != "in\x00\xff" || stderr.String() != "bad\n" {
+		t.Errorf("stdout %q, stderr %q", &stdout, &stderr)
+	}
+	if kept, _ := run(t, "seq 99999", io.Discard, &stderr); kept != "998\n99999\n" {
+		t.Errorf("kept %q", kept)
+	}
+}
+
+func TestOutputForOnePlaceKeepsItsOrder(t *testing.T) {
+	f, err := os.Create(filepath.Join(t.TempDir(), "log"))
+	must(t, err)
+	defer f.Close()
+	_, err = run(t, "for i in $(seq 500); do printf a; printf b >&2; done", f, f)
+	must(t, err)
+	if got, _ := os.ReadFile(f.Name()); string(got) != strings.Repeat("ab", 500) {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestACommandMeetsTheBrokenPipe(t *testing.T) {
+	reader, writer := io.Pipe()
+	reader.Close()
+	if _, err := run(t, "exec yes", writer, io.Discard); err == nil {
+		t.Error("no error")
+	}
+}
+
+func TestAProcessThatOutlivesTheCommandKeepsItsOutput(t *testing.T) {
+	cmd := wrapped("exec 3<&0; (read line <&3; echo later) &")
+	stdin, goOn, err := os.Pipe()
+	must(t, err)
+	output, stdout, err := os.Pipe()
+	must(t, err)
+	cmd.Stdin, cmd.Stdout = stdin, stdout
+	must(t, cmd.Run())
+	must(t, errors.Join(stdin.Close(), stdout.Close(), goOn.Close()))
+	if got, _ := io.ReadAll(output); !strings.HasSuffix(string(got), "later\n") {
+		t.Errorf("got %q", got)
+	}
+}
+
+// onTerminal runs cmd on a new terminal, types keys once "ready" shows, and returns all that the terminal showed.
+func onTerminal(t *testing.T, cmd *exec.Cmd, keys string) string {
+	t.Helper()
+	master, terminal, err := pty.Open()
+	must(t, err)
+	defer master.Close()
+	must(t, pty.Setsize(master, &pty.Winsize{Rows: 31, Cols: 97}))
+	before, err := unix.IoctlGetTermios(int(terminal.Fd()), getModes)
+	must(t, err)
+	if cmd.Stdin == nil {
+		cmd.Stdin = terminal
+	}
+	cmd.Stdout, cmd.Stderr = terminal, terminal
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true, Ctty: 1}
+	must(t, cmd.Start())
+	defer terminal.Close()
+
+	shown := ""
+	for lines := bufio.NewReader(master); !strings.Contains(shown, "kept "); {
+		line, err := lines.ReadString('\n')
+		must(t, err)
+		shown += line
+		if line == "ready\r\n" {
+			_, err = master.WriteString(keys)
+			must(t, err)
+		}
+	}
+	if after, err := unix.IoctlGetTermios(int(terminal.Fd()), getModes); err == nil && *after != *before {
+		t.Errorf("the terminal's modes were %+v, and are %+v", before, after)
+	}
+	must(t, cmd.Wait())
+	return shown
+}
+
+func TestACommandOnATerminalHasOne(t *testing.T) {
+	const check = "test -t 1 && test -t 2 && stty size <&2; echo ready; "
+	for name, tc := range map[string]struct {
+		stdin              io.Reader
+		script, keys, want string
+	}{
+		"keys":               {nil, "read a; echo got $a", "hi\n", "hi\r\ngot hi\r\n"},
+		"keys as less reads": {nil, "read a <&2; echo got $a", "hi\n", "hi\r\ngot hi\r\n"},
+		"Ctrl-C":             {nil, "read a", "\x03", "signal: interrupt"},
+		"input from a pipe":  {strings.NewReader("hi\n"), "read a; read b </dev/tty; echo got $a $b", "ho\n", "got hi ho\r\n"},
+	} {
+		cmd := wrapped(check + tc.script)
+		cmd.Stdin = tc.stdin
+		shown := onTerminal(t, cmd, tc.keys)
+		if !strings.HasPrefix(shown, "31 97\r\nready\r\n") || !strings.Contains(shown, tc.want) || !strings.Contains(shown, `kept "31 97`) {
+			t.Errorf("%s: the terminal shows %q", name, shown)
+		}
+	}
+}

@@ -1,0 +1,130 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/memkeep/memkeep/cmd/memkeep/internal/hosts"
+	"github.com/memkeep/memkeep/cmd/memkeep/internal/hosts/hook"
+	"github.com/memkeep/memkeep/internal/text"
+	"github.com/memkeep/memkeep/workspace"
+)
+
+func (a *app) learnCommand() *cobra.Command {
+	var dryRun, printSteps bool
+	cmd := &cobra.Command{
+		Use:   "learn [PATH...]",
+		Short: "Learn the project's recurring errors from its agents' past sessions",
+		Long: `Read the transcripts that hosts keep into the error log: the files and folders named, or else the sessions that ran
+in this project and its worktrees. What has been read before, or seen by a hook, is not counted again.`,
+		Example: "  memkeep learn\n  memkeep learn --dry-run ~/old-laptop/.claude/projects",
+		Args:    cobra.ArbitraryArgs,
+		RunE: a.inWorkspace(func(ctx context.Context, w *workspace.Workspace, paths []string) error {
+			transcripts, err := a.findTranscripts(ctx, w, paths)
+			if err != nil {
+				return err
+			}
+			if printSteps {
+				return a.readTranscripts(transcripts, a.printSteps)
+			}
+			learner := w.NewLearner(dryRun)
+			err = a.readTranscripts(transcripts, func(session string, steps stepSeq) error { return learner.Read(ctx, session, steps) })
+			if err != nil {
+				return err
+			}
+			learned := learner.Totals()
+			return a.print(learned, func() { a.printLearned(learned, len(transcripts), dryRun) })
+		}),
+	}
+	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "say what would be learned, and write nothing")
+	cmd.Flags().BoolVar(&printSteps, "steps", false, "print each command and edit as JSON, and write nothing")
+	return cmd
+}
+
+func (a *app) findTranscripts(ctx context.Context, w *workspace.Workspace, paths []string) ([]*hosts.Transcript, error) {
+	skip := func(err error) { a.warnf("%s; it is left out", err) }
+	if len(paths) == 0 {
+		return hosts.ProjectTranscripts(projectFolders(ctx, w.Root()).holds, skip), nil
+	}
+	transcripts, err := hosts.NamedTranscripts(paths, skip)
+	if errors.Is(err, hosts.ErrNotTranscript) {
+		return nil, &usageError{err.Error(), "`memkeep learn` with no path finds this project's transcripts; for a log, use `memkeep analyze-logs`"}
+	}
+	return transcripts, err
+}
+
+type stepSeq = func(yield func(workspace.Step) bool)
+
+// readTranscripts streams each transcript's steps to read, and shows the progress.
+func (a *app) readTranscripts(transcripts []*hosts.Transcript, read func(session string, steps stepSeq) error) error {
+	var done, total int64
+	for _, t := range transcripts {
+		total += t.Size
+	}
+	bar := a.progress("reading " + text.Plural(len(transcripts), "transcript"))
+	defer bar.clear()
+	for _, t := range transcripts {
+		var skipped int
+		var readErr error
+		err := read(t.Session.String(), func(yield func(workspace.Step) bool) {
+			skipped, readErr = t.Events(
+				func(bytes int64) { bar.update(done+bytes, total) },
+				func(e hosts.Event) bool { return yield(hook.StepOf(t.Session, e)) })
+		})
+		if err != nil {
+			return err
+		}
+		if readErr != nil {
+			bar.clear()
+			a.warnf("%s; the rest of it is left out", readErr)
+		}
+		if skipped > 0 {
+			bar.clear()
+			a.warnf("read %s: left out %s, damaged or too long", t.Path, text.Plural(skipped, "line"))
+		}
+		done += t.Size
+	}
+	return nil
+}
+
+func (a *app) printSteps(session string, steps stepSeq) error {
+	for s := range steps {
+		err := a.printJSON(struct {
+			Session  string    `json:"session"`
+			Time     time.Time `json:"time,omitzero"`
+			Command  string    `json:"command,omitempty"`
+			Output   string    `json:"output,omitempty"`
+			ExitCode *int      `json:"exit_code,omitempty"`
+			Edited   []string  `json:"edited,omitempty"`
+		}{session, s.Time, workspace.Printable(s.Command), workspace.Printable(s.Output), s.ExitCode, s.Edited})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (a *app) printLearned(l workspace.Learned, transcripts int, dryRun bool) {
+	switch {
+	case transcripts == 0:
+		a.printf("found no transcripts of this project\n")
+		a.notef("next: `memkeep setup HOST` learns from new sessions, and `memkeep learn PATH` from transcripts kept elsewhere\n")
+		return
+	case l.Failures == 0:
+		a.printf("no new failures in %s\n", text.Plural(l.Sessions, "session"))
+	default:
+		a.printf("read %s: %s, %s of an earlier session's error, %s of a fix\n",
+			text.Plural(l.Sessions, "session"), text.Plural(l.Failures, "failure"), text.Plural(l.Repeats, "repeat"), text.Plural(l.Drafts, "draft"))
+	}
+	next := "`memkeep errors` lists the errors, most sessions first"
+	if dryRun {
+		next = "nothing was written; run it without --dry-run to keep this"
+	} else if l.Drafts > 0 {
+		next = fmt.Sprintf("agents are now offered the drafts; %s, and `memkeep accept ERROR_ID` makes a draft a learning", next)
+	}
+	a.notef("next: %s\n", next)
+}

@@ -1,0 +1,112 @@
+package hosts
+
+import (
+	"strings"
+	"time"
+)
+
+// Kind says what an [Event] is.
+type Kind int
+
+// The kinds of event.
+const (
+	// SessionStarted is also sent when a session is resumed, and for a subagent.
+	SessionStarted Kind = iota + 1
+	// SessionCompacted means that the agent has lost what it was told.
+	SessionCompacted
+	SessionEnded
+	CommandEnded
+	FileEdited
+	// ToolRan is a command or an edit whose result comes later, as an event of its own.
+	ToolRan
+)
+
+// Event is one thing that happened in a session, in terms that no host owns.
+type Event struct {
+	Kind Kind
+	// Time is zero for an event that has just happened.
+	Time time.Time
+	// Command is the text that the shell got. One that the agent sent to the background ends in " &".
+	Command string
+	// Output is what the command wrote to both streams, or the end of that if it is long.
+	Output string
+	// ExitCode is nil if it is unknown.
+	ExitCode *int
+	// EndLost is true if the host kept only the start of the output.
+	EndLost bool
+	// Files are the paths that were edited.
+	Files []string
+}
+
+// Session names one agent's run.
+type Session struct {
+	ID string
+	// Agent is set for a subagent that shares its parent's ID.
+	Agent string
+}
+
+// String tells a subagent from its parent, since each runs commands of its own and is told things of its own.
+func (s Session) String() string {
+	if s.Agent == "" {
+		return s.ID
+	}
+	return s.ID + "/" + s.Agent
+}
+
+// Call is what one run of a hook was told.
+type Call struct {
+	// From is the host that ran the hook, which may have taken it from another host's settings.
+	From string
+	// Dirs are the folders in which to look for the project.
+	Dirs    []string
+	Session Session
+	Events  []Event
+	// Poll is set if the host does not report events but only gives the hook a turn. It returns those that came after
+	// the given progress, and the progress to pass next time.
+	Poll func(Progress) ([]Event, Progress)
+
+	// reply replaces the reply of the host whose hook was run.
+	reply func(event, text string) any
+}
+
+// Progress is how far a polled session has been read. The zero Progress is a session that has not been seen.
+type Progress struct {
+	// Started is true once the start of the session has been reported.
+	Started bool `json:"started"`
+	// Last is the digest of the last record that was read.
+	Last string `json:"last,omitempty"`
+}
+
+// Read translates the JSON that h sent with an event. What it does not know gives no events.
+func (h Host) Read(event string, input []byte) Call {
+	call := h.read(event, payload(strings.TrimPrefix(string(input), "\uFEFF")))
+	if call.From == "" {
+		call.From = h.Name
+	}
+	return call
+}
+
+// Reply returns the value whose JSON gives the agent a text. It never tells the host to stop or block.
+func (h Host) Reply(call Call, event, text string) any {
+	switch {
+	case text == "":
+		return struct{}{}
+	case call.reply != nil:
+		return call.reply(event, text)
+	}
+	return h.reply(event, text)
+}
+
+func commandEnded(command, output string, exitCode *int) []Event {
+	return []Event{{Kind: CommandEnded, Command: command, Output: endOf(output), ExitCode: exitCode}}
+}
+
+// sentToBackground is the event for a command that the host starts and does not wait for.
+func sentToBackground(command string) []Event { return commandEnded(command+" &", "", nil) }
+
+func filesEdited(paths ...string) []Event {
+	if len(paths) == 0 || paths[0] == "" {
+		return nil
+	}
+	return []Event{{Kind: FileEdited, Files: paths}}
+}

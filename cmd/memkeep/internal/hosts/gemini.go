@@ -1,0 +1,137 @@
+package hosts
+
+import (
+	"cmp"
+	"path/filepath"
+	"strings"
+
+	"github.com/memkeep/memkeep/internal/disk"
+)
+
+func gemini() Host {
+	settings := []string{".gemini/settings.json", "~/settings.json"}
+	return Host{
+		Name: "gemini", Title: "Gemini CLI",
+		Next: "start a new session in the project's root, and trust the folder when Gemini CLI asks",
+		Settings: Settings{
+			ServerFile: ".gemini/settings.json", Variable: "${%s}",
+			HookFile: ".gemini/settings.json", Layout: Grouped,
+			Triggers: []Trigger{
+				{"SessionStart", "", 5000},
+				{"AfterTool", "write_file|replace|run_shell_command", 5000},
+				{"SessionEnd", "", 5000},
+			},
+			RootOnly:  true,
+			Switches:  []Switch{{settings, "hooksConfig.enabled", "false"}, {settings, "hooksConfig.disabled", " hook gemini "}},
+			RuleFiles: []string{"GEMINI.md"},
+			Home:      Home{Folder: ".gemini"},
+		},
+		Sample: Sample{
+			Event: "AfterTool", Tool: "run_shell_command",
+			Payload: `{"cwd":$ROOT,"tool_name":"run_shell_command","tool_input":{"command":"make"},` +
+				`"tool_response":{"llmContent":"Output: Error: a sample\nExit Code: 1"}}`,
+		},
+		read: readGemini, reply: replyGemini,
+		transcripts: transcriptFormat{
+			patterns:   []string{"tmp/*/chats/*.jsonl", "tmp/*/chats/*/*.jsonl"},
+			recognizes: func(r payload) bool { return r.has("projectHash") || r.has("toolCalls") },
+			newReader:  newGeminiReader,
+		},
+	}
+}
+
+func readGemini(event string, in payload) Call {
+	call := readSession(event, in)
+	problem := in.text("tool_response.error.message")
+	switch command := in.text("tool_input.command"); {
+	case event != "AfterTool":
+	case in.text("tool_name") != "run_shell_command" && problem == "":
+		call.Events = filesEdited(in.text("tool_input.file_path"))
+	case in.text("tool_name") != "run_shell_command":
+	case problem != "": // the command could not be started
+		call.Events = commandEnded(command, problem, new(1))
+	default:
+		call.Events = geminiCommand(command, in.text("tool_response.llmContent"))
+	}
+	return call
+}
+
+// geminiCommand reads the shell tool's result: "Output: ...", and after it a line for each fact that applies.
+func geminiCommand(command, result string) []Event {
+	result = strings.TrimPrefix(result, "<untrusted_context>\n")
+	if strings.HasPrefix(result, "Command moved to background") {
+		return sentToBackground(command)
+	}
+	_, output, ran := strings.Cut(result, "Output: ")
+	if !ran || strings.HasPrefix(result, "Command was ") { // cancelled
+		return nil
+	}
+	exitCode := new(0)
+	for {
+		start := strings.LastIndexByte(output, '\n')
+		fact, value, _ := strings.Cut(output[start+1:], ": ")
+		switch {
+		case start < 0:
+			return commandEnded(command, strings.TrimPrefix(output, "(empty)"), exitCode)
+		case fact == "" || fact == "</untrusted_context>" || value == "(none)":
+		case fact == "Process Group PGID" || fact == "Background PIDs":
+		case fact == "Signal":
+			exitCode = new(1)
+		case fact == "Exit Code":
+			return commandEnded(command, strings.TrimPrefix(output[:start], "(empty)"), parseCode(value))
+		default:
+			return commandEnded(command, output, exitCode)
+		}
+		output = output[:start]
+	}
+}
+
+// replyGemini keeps < and > from Gemini CLI, which would turn them into HTML entities that a shell misreads. Stored
+// text is quoted as a string, in which their escapes mean exactly the same.
+func replyGemini(event, text string) any {
+	if strings.ContainsAny(text, "<>") {
+		text = strings.NewReplacer("<", `\u003c`, ">", `\u003e`).Replace(text)
+		text += "\n" + `Above, \u003c is the less-than sign and \u003e the greater-than sign: type those in a command.`
+	}
+	return replyClaude(event, text)
+}
+
+func newGeminiReader(t *Transcript) recordReader {
+	reported := map[string]bool{} // by the call's id, since a record is written again each time that it changes
+	return func(record payload) (events []Event) {
+		if record.has("projectHash") {
+			t.note(Session{ID: record.text("sessionId")}, geminiProject(t.Path))
+		}
+		for _, call := range record.list("toolCalls") {
+			id, response := call.text("id"), call.object("result.0.functionResponse.response")
+			if reported[id] || !response.has("output") {
+				continue
+			}
+			reported[strings.Clone(id)] = id != ""
+			switch call.text("name") {
+			case "run_shell_command":
+				result, _, _ := strings.Cut(response.text("output"), "\n\n<hook_context>")
+				events = append(events, geminiCommand(call.text("args.command"), result)...)
+			case "replace", "write_file":
+				events = append(events, filesEdited(cmp.Or(call.text("resultDisplay.filePath"), call.text("args.file_path")))...)
+			}
+		}
+		return events
+	}
+}
+
+// geminiProject returns the project that projects.json names for a transcript below tmp/NAME/chats, or "".
+func geminiProject(transcript string) string {
+	home, rest, found := strings.Cut(filepath.ToSlash(transcript), "/.gemini/tmp/")
+	if !found {
+		return ""
+	}
+	name, _, _ := strings.Cut(rest, "/")
+	projects, _, _ := disk.Read(filepath.Join(home, ".gemini", "projects.json"), 8<<20)
+	for dir, value := range payload(projects).get("projects").Map() {
+		if value.Str == name {
+			return dir
+		}
+	}
+	return ""
+}
