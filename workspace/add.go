@@ -87,6 +87,7 @@ func (w *Workspace) Add(ctx context.Context, draft Draft) (Added, error) {
 		return Added{}, err
 	}
 	added.Similar = w.similar(ctx, added.ID)
+	added.ID = redact.Secrets(added.ID) // a duplicate may have any id that was written by hand
 	return added, nil
 }
 

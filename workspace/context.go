@@ -41,7 +41,8 @@ func (w *Workspace) contextOf(tx *store.Tx) markdown.Context {
 	c := markdown.Context{Memory: tx.Memory(), Rank: tx.ByWorth, Archived: counts.L1 + counts.L2 + counts.L3}
 	c.Memory.Fields = redact.Value(c.Memory.Fields)
 	for l, tier := range (ListOptions{Tier: schema.L2}).walk(tx) {
-		if l.Hidden() || !tx.Config.Tiers[tier].IncludeInContext || tier != schema.L1 && !tx.Config.Allows(w.access.Persona, schema.MaySearch) {
+		mayRead := tier == schema.L1 || tx.Config.Allows(w.access.Persona, schema.MaySearch)
+		if l.Hidden() || !tx.Config.Tiers[tier].IncludeInContext || !mayRead {
 			continue
 		}
 		section := &c.Working

@@ -70,7 +70,11 @@ func (w *Workspace) AddEvidence(ctx context.Context, e Evidence) (Recorded, erro
 		w.access.Warnf("the evidence is stored, but no learning that it names is marked as used: %v", err)
 		ids = nil
 	}
-	return Recorded{row.ID, row.EntryID, append([]string{}, ids...)}, nil
+	references := make([]string, len(ids))
+	for i, id := range ids {
+		references[i] = Printable(id)
+	}
+	return Recorded{row.ID, row.EntryID, references}, nil
 }
 
 // EvidenceOptions selects rows for [Workspace.ListEvidence]. The zero value selects all.

@@ -101,7 +101,8 @@ func (w *Workspace) exportable(opts ExportOptions) (values []schema.Value, err e
 	err = w.access.View(schema.MaySearch, func(tx *store.Tx) error {
 		values = nil
 		for l, tier := range tx.All() {
-			if (opts.Tier == "" || opts.Tier == tier) && (opts.Hidden || !l.Hidden()) {
+			inTier := opts.Tier == "" || opts.Tier == tier
+			if inTier && (opts.Hidden || !l.Hidden()) {
 				values = append(values, access.Present(tx, l, tier).Value())
 			}
 		}
@@ -120,12 +121,17 @@ func (w *Workspace) exportFiles(path, format string, content io.Reader) ([]expor
 	if format == convert.SaveState {
 		return w.saveStateFiles(filepath.Join(path, "memory"), content)
 	}
-	if info, err := os.Stat(path); err == nil && info.IsDir() || strings.HasSuffix(filepath.ToSlash(path), "/") {
+	info, err := os.Stat(path)
+	isFolder := err == nil && info.IsDir()
+	if isFolder || strings.HasSuffix(filepath.ToSlash(path), "/") {
 		path = filepath.Join(path, "learnings."+strings.Replace(format, convert.Markdown, "md", 1))
 	}
-	// A slip of the hand must not cost MEMORY.md or memory.json.
+	// A mistyped path must not overwrite MEMORY.md or memory.json.
 	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Size() > 0 {
 		start, _, err := disk.Read(path, schema.MaxLearningSize*2)
+		if err := convert.CheckVersion(start); err != nil {
+			return nil, access.Explain(fmt.Errorf("export to %s: %w", path, err))
+		}
 		if err != nil || !convert.IsExport(start) {
 			return nil, access.Fail(nil, "name another file, or delete this one first", "export to %s: it exists and is not an earlier export", path)
 		}
@@ -159,7 +165,7 @@ func (f exportFile) write() error {
 		_, err = io.Copy(out, f.content)
 		return errors.Join(err, out.Close())
 	}
-	if err := os.MkdirAll(filepath.Dir(f.path), 0o777); err != nil {
+	if err := disk.MkdirAll(filepath.Dir(f.path), 0o777); err != nil {
 		return err
 	}
 	_, err := disk.Disk{}.Replace(f.path, fmt.Sprintf("%s.%d.tmp", disk.Resolve(f.path), os.Getpid()), f.content)

@@ -14,7 +14,6 @@ import (
 	"github.com/memkeep/memkeep/workspace/internal/access"
 	"github.com/memkeep/memkeep/workspace/internal/indexing"
 	"github.com/memkeep/memkeep/workspace/internal/markdown"
-	"github.com/memkeep/memkeep/workspace/internal/redact"
 	"github.com/memkeep/memkeep/workspace/internal/semantic"
 	"github.com/memkeep/memkeep/workspace/internal/store"
 )
@@ -38,7 +37,7 @@ func (w *Workspace) History(id string, limit int) ([]Event, error) {
 		events = events[max(0, len(events)-limit):]
 	}
 	for i, e := range events {
-		events[i].Reason, events[i].Learning, events[i].Before = redact.Secrets(e.Reason), access.Redacted(e.Learning), access.Redacted(e.Before)
+		events[i] = access.PrintableEvent(e)
 	}
 	return events, err
 }

@@ -33,8 +33,9 @@ func (w *Workspace) SetState(ctx context.Context, path, text string) (schema.Val
 	if err != nil {
 		return "", err
 	}
-	value := statepath.Redact(path, typed)
-	if value != typed {
+	typedPath := path
+	path, value := statepath.Redact(typedPath, typed)
+	if value != typed || path != typedPath {
 		w.access.Warnf("redacted a secret: record where a secret lives, never its value")
 	}
 	_, err = w.access.Update(ctx, schema.MayState, func(tx *store.Tx) error {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/memkeep/memkeep/internal/disk"
 	"github.com/memkeep/memkeep/schema"
+	"github.com/memkeep/memkeep/workspace/internal/redact"
 	"github.com/memkeep/memkeep/workspace/internal/store"
 )
 
@@ -74,7 +75,7 @@ func parsePersona(name string) (string, error) {
 	if schema.SamePersona(name, schema.Operator) {
 		return schema.Operator, nil
 	}
-	return "@" + strings.TrimPrefix(name, "@"), nil
+	return "@" + redact.Secrets(strings.TrimPrefix(name, "@")), nil
 }
 
 // WithWarn returns a copy of the handle whose warnings go to warn.

@@ -31,11 +31,14 @@ func DescribeSecrets(l schema.Learning) string {
 	if kinds == "" {
 		return ""
 	}
-	return l.ID() + " holds a secret (" + kinds + "): rotate it, then run `memkeep purge " + InCommand(l.ID()) + " --yes`"
+	return redact.Secrets(l.ID()) + " holds a secret (" + kinds + "): rotate it, then run `memkeep purge " + InCommand(l.ID()) + " --yes`"
 }
 
-// InCommand returns an id for a command that somebody may paste, or a stand-in if a shell would act on it.
+// InCommand returns an id for a command that somebody may paste, or a stand-in if it is a secret or a shell would act on it.
 func InCommand(id string) string {
+	if redact.Secrets(id) != id {
+		return "ID"
+	}
 	if strings.ContainsFunc(id, func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_.:", r)
 	}) {
@@ -61,10 +64,21 @@ func SecretsIn(v schema.Value) string {
 	return strings.Join(kinds, ", ")
 }
 
+// PrintableEvent returns an event of the history with secrets redacted.
+func PrintableEvent(e store.Event) store.Event {
+	e.ID = redact.Secrets(e.ID)
+	e.Persona = redact.Secrets(e.Persona)
+	e.Reason = redact.Secrets(e.Reason)
+	e.Learning = Redacted(e.Learning)
+	e.Before = Redacted(e.Before)
+	return e
+}
+
 // PrintableChanges returns changes for a caller: never nil, and with secrets redacted.
 func PrintableChanges(changes []archiver.Change) []archiver.Change {
 	out := make([]archiver.Change, len(changes))
 	for i, c := range changes {
+		c.ID = redact.Secrets(c.ID)
 		c.Reason = redact.Secrets(c.Reason)
 		c.Learning = Redacted(c.Learning)
 		c.Before = Redacted(c.Before)
@@ -79,12 +93,12 @@ func Unauthorized(tx *store.Tx) []store.Event {
 	events := []store.Event{}
 	for _, e := range tx.Notes.Unauthorized {
 		if tx.Now.Sub(e.Time) < week {
-			events = append(events, e)
+			events = append(events, PrintableEvent(e))
 		}
 	}
 	for _, c := range tx.Changes() {
 		if c.Action == archiver.Unauthorized {
-			events = append(events, store.Event{Time: tx.Now.UTC().Truncate(time.Second), Action: c.Action, Reason: c.Reason})
+			events = append(events, store.Event{Time: tx.Now.UTC().Truncate(time.Second), Action: c.Action, Reason: redact.Secrets(c.Reason)})
 		}
 	}
 	return events

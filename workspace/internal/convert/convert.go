@@ -1,5 +1,6 @@
 // Package convert turns other stores of memory into learnings, and learnings
-// into files that other tools read. It knows formats and nothing of a workspace.
+// into files that other tools read. It knows formats and nothing of a workspace:
+// it reads the paths that it is given, and writes only to the writers that it is given.
 //
 // Start at [Read], which tells the format from what it finds. Each format has a
 // file of its own. A reader gives the same pattern and resolution for the same
@@ -7,14 +8,12 @@
 package convert
 
 import (
-	"bufio"
 	"cmp"
-	"compress/gzip"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/memkeep/memkeep/schema"
@@ -32,27 +31,59 @@ const (
 	Markdown  = "markdown"
 )
 
-// MaxFileSize is the most that is read from one file, after unpacking.
-const MaxFileSize = 1 << 30
+// Options changes what is read.
+type Options struct {
+	// OwnState is the state folder of the workspace that imports, which is passed over in a folder.
+	OwnState string
+	// Personal includes Engram's notes of personal scope.
+	Personal bool
+}
 
 // A Source is what was found at a path.
 type Source struct {
 	Format  string
 	Items   []Item
 	Skipped []Skip
+
+	opts     Options
+	size     int    // bytes read so far
+	fileName string // of the file that is being read
+	isStream bool   // it has no name by which a later import could know it
 }
 
 // An Item is a learning and where it stood, such as "notes/MEMORY.md:12".
 type Item struct {
 	schema.Learning
 	Where string
+	// Tracked is true if [Origin] tells which stored learnings came from the same place.
+	Tracked bool
+}
+
+// Origin names the file or the record that a learning was imported from.
+func Origin(l schema.Learning) string {
+	source := l.Get(schema.FieldSource).Text()
+	file, isLine := strings.CutSuffix(strings.TrimRight(source, "0123456789"), ":")
+	if isLine && file != Engram {
+		return file
+	}
+	return source
 }
 
 // A Skip is a part of the source that gave no learning.
 type Skip struct{ Where, Reason string }
 
-func (s *Source) add(where string, l schema.Learning) { s.Items = append(s.Items, Item{l, where}) }
-func (s *Source) skip(where, reason string)           { s.Skipped = append(s.Skipped, Skip{where, reason}) }
+func (s *Source) add(where string, l schema.Learning) {
+	s.Items = append(s.Items, Item{Learning: l, Where: where})
+}
+
+func (s *Source) addTracked(where string, l schema.Learning) {
+	s.Items = append(s.Items, Item{Learning: l, Where: where, Tracked: !s.isStream})
+}
+
+func (s *Source) skip(where, reason string) { s.Skipped = append(s.Skipped, Skip{where, reason}) }
+
+// isFull reports whether the source has more records than an import may. Readers then stop.
+func (s *Source) isFull() bool { return len(s.Items)+len(s.Skipped) > maxRecords }
 
 // found records the format, unless an earlier part of the source has.
 func (s *Source) found(format string) { s.Format = cmp.Or(s.Format, format) }
@@ -60,16 +91,15 @@ func (s *Source) found(format string) { s.Format = cmp.Or(s.Format, format) }
 var errUnknown = errors.New("not a format that memkeep reads: a workspace, SaveState, Markdown notes, " +
 	"the MCP memory server's file, an Engram export, or JSON Lines with a pattern and a resolution")
 
-// Read reads the file or folder at path. In a folder it passes over ownState,
-// the state folder of the workspace that imports.
-func Read(path, ownState string) (Source, error) {
+// Read reads the file or folder at path.
+func Read(path string, opts Options) (Source, error) {
 	info, err := os.Stat(path)
 	if err != nil {
 		return Source{}, err
 	}
-	var s Source
+	s := Source{opts: opts}
 	if info.IsDir() {
-		err = s.folder(path, ownState)
+		err = s.folder(path)
 	} else {
 		err = s.file(path, filepath.Base(path))
 	}
@@ -77,13 +107,9 @@ func Read(path, ownState string) (Source, error) {
 }
 
 // ReadFrom reads the content of one file. Reports call it name.
-func ReadFrom(r io.Reader, name string) (Source, error) {
-	text, err := readText(r)
-	if err != nil {
-		return Source{}, err
-	}
-	var s Source
-	err = s.text(text, name)
+func ReadFrom(r io.Reader, name string, opts Options) (Source, error) {
+	s := Source{opts: opts, isStream: true}
+	err := s.read(r, name)
 	return s, err
 }
 
@@ -93,43 +119,24 @@ func (s *Source) file(path, name string) error {
 		return err
 	}
 	defer f.Close()
-	if info, err := f.Stat(); err == nil && info.Size() > MaxFileSize {
-		return errTooLarge
+	if info, err := f.Stat(); err == nil && info.Size() > maxSize {
+		return errTooManyBytes
 	}
-	text, err := readText(f)
+	return s.read(f, strings.TrimSuffix(name, ".gz"))
+}
+
+func (s *Source) read(r io.Reader, name string) error {
+	content, err := readText(r, maxSize-s.size)
 	if err != nil {
 		return err
 	}
-	return s.text(text, strings.TrimSuffix(name, ".gz"))
-}
-
-var errTooLarge = fmt.Errorf("the file is over the limit of %d GiB: split it", MaxFileSize>>30)
-
-// readText reads a file that may be gzipped or in UTF-16.
-func readText(r io.Reader) (string, error) {
-	buffered := bufio.NewReader(r)
-	start, _ := buffered.Peek(512)
-	switch head := string(start); {
-	case strings.HasPrefix(head, "\x1f\x8b"):
-		unpacked, err := gzip.NewReader(buffered)
-		if err != nil {
-			return "", err
-		}
-		buffered = bufio.NewReader(unpacked)
-		start, _ = buffered.Peek(512)
-	case strings.HasPrefix(head, "SQLite format 3"):
-		return "", errors.New("this is a database: for Engram's, import the file that `engram export` writes")
+	s.size += len(content)
+	s.fileName = name
+	err = s.text(content, name)
+	if s.isFull() {
+		return errTooManyRecords
 	}
-	if strings.Contains(string(start), "\x00\x00\x00\x00") {
-		return "", errors.New("this is not text: if it is an archive, unpack it and import the folder")
-	}
-	var text strings.Builder
-	if n, err := io.Copy(&text, io.LimitReader(buffered, MaxFileSize+1)); err != nil {
-		return "", err
-	} else if n > MaxFileSize {
-		return "", errTooLarge
-	}
-	return schema.DecodeText(text.String()), nil
+	return err
 }
 
 // text reads one file by its content. The name settles only what that leaves open.
@@ -145,26 +152,30 @@ func (s *Source) text(text, name string) error {
 		return s.markdown(text, name)
 	case isMarkdown(name):
 		return s.notes(text, name)
-	case ext == ".jsonl" || ext == ".ndjson":
-		if whole, err := schema.ParseValue(text); !opensLines(start) && err == nil {
-			return s.json(whole, name)
-		}
-		return s.lines(text, name)
 	case opensLines(start):
 		return s.lines(text, name)
-	case start == "":
-		return errors.New("the file is empty")
 	}
 	whole, err := schema.ParseValue(text)
 	switch {
 	case err == nil:
 		return s.json(whole, name)
+	case isSequence(start):
+		s.sequence(start, name)
+		return s.recognised(false)
+	case ext == ".jsonl" || ext == ".ndjson":
+		return s.lines(text, name)
+	case start == "":
+		return errors.New("the file is empty")
 	case ext == ".json" || start[0] == '{' || start[0] == '[':
 		return err
-	case ext == ".txt" || start[0] == '#' || strings.HasPrefix(start, "- ") || strings.HasPrefix(start, "---"):
+	case ext == ".txt" || opensMarkdown(start):
 		return s.notes(text, name)
 	}
 	return errUnknown
+}
+
+func opensMarkdown(start string) bool {
+	return slices.ContainsFunc([]string{"#", "- ", "---", "<!--"}, func(sign string) bool { return strings.HasPrefix(start, sign) })
 }
 
 // IsExport reports whether a file that starts so is JSON Lines or Markdown of memkeep's writing.

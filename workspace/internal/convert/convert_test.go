@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"compress/gzip"
+	"errors"
 	"flag"
 	"fmt"
 	"iter"
@@ -34,7 +35,7 @@ func (s Source) dump() string {
 
 func read(t *testing.T, text, name string) Source {
 	t.Helper()
-	s, err := ReadFrom(strings.NewReader(text), name)
+	s, err := ReadFrom(strings.NewReader(text), name, Options{})
 	if err != nil {
 		t.Fatalf("read %s: %v", name, err)
 	}
@@ -51,8 +52,8 @@ func load(t testing.TB, name string) string {
 }
 
 func TestRead(t *testing.T) {
-	for _, name := range []string{"workspace", "savestate", "notes", "mcp-memory.jsonl", "engram.json"} {
-		s, err := Read(filepath.Join("testdata", name), "")
+	for _, name := range []string{"workspace", "savestate", "notes", "problems", "mcp-memory.jsonl", "engram.json"} {
+		s, err := Read(filepath.Join("testdata", name), Options{})
 		if err != nil {
 			t.Fatalf("%s: %v", name, err)
 		}
@@ -70,6 +71,7 @@ func TestRead(t *testing.T) {
 var samples = []string{
 	"workspace/state/memory.json", "workspace/state/archived_memory.json", "savestate/memory/core.json",
 	"mcp-memory.jsonl", "engram.json", "notes/MEMORY.md", "notes/memory/2026-01-06-timeouts.md",
+	"problems/ERRORS.md", "problems/guide.md",
 }
 
 func TestHowAFileIsSavedOrNamedDoesNotMatter(t *testing.T) {
@@ -117,13 +119,13 @@ func TestWhatCannotBeReadIsExplained(t *testing.T) {
 		{"engram.db", "SQLite format 3\x00", "engram export"},
 		{"ss-1.saf.enc", "\x01\x9f", "encrypted"},
 		{"snapshot.tar", "manifest.json\x00\x00\x00\x00\x00", "unpack"},
-		{"out.md", exportHeader + "2 -->", "newer memkeep"},
+		{"out.md", exportHeader + "2 -->", "later release"},
 	} {
-		if _, err := ReadFrom(strings.NewReader(c.text), c.name); err == nil || !strings.Contains(err.Error(), c.want) {
+		if _, err := ReadFrom(strings.NewReader(c.text), c.name, Options{}); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s: got %v, want an error with %q", c.name, err, c.want)
 		}
 	}
-	if _, err := Read("testdata/workspace", "testdata/workspace/state"); err == nil {
+	if _, err := Read("testdata/workspace", Options{OwnState: "testdata/workspace/state"}); err == nil {
 		t.Error("a workspace imports itself")
 	}
 }
@@ -193,11 +195,68 @@ func FuzzRead(f *testing.F) {
 	}
 	f.Add(write(Markdown, schema.NewLearning("p", "r")), true)
 	f.Fuzz(func(t *testing.T, text string, markdown bool) {
-		s, _ := ReadFrom(strings.NewReader(text), map[bool]string{true: "in.md", false: "in"}[markdown])
+		s, _ := ReadFrom(strings.NewReader(text), map[bool]string{true: "in.md", false: "in"}[markdown], Options{})
 		for _, item := range s.Items {
 			if _, err := schema.ParseValue(string(item.Value())); err != nil {
 				t.Errorf("%s is not valid: %v", item.Value(), err)
 			}
 		}
 	})
+}
+
+func TestRecordsComeInHoweverTheyAreLaidOut(t *testing.T) {
+	a, b, c := `{"pattern":"a }{"}`, `{"pattern":"b"}`, `{"pattern":"c"}`
+	for text, broken := range map[string]int{
+		a + b + "\n" + c:                       0,
+		a + "\n" + b + ", " + c + "\n":         0,
+		a + b + c:                              0,
+		strings.ReplaceAll(a+b+c, ":", ":\n "): 0,
+		a + "\n" + b + `{"patt` + "\n" + c:     1,
+	} {
+		for _, name := range []string{"in.jsonl", "in.json", "input"} {
+			if s := read(t, text, name); len(s.Items) != 3 || len(s.Skipped) != broken {
+				t.Errorf("%q as %s gives\n%s", text, name, s.dump())
+			}
+		}
+	}
+}
+
+func TestPersonalNotesComeInOnlyOnRequest(t *testing.T) {
+	const export = `{"observations":[{"id":1,"title":"a","scope":"project"},{"id":2,"title":"b","scope":"personal"}]}`
+	for personal, want := range map[bool]int{false: 1, true: 2} {
+		s, err := ReadFrom(strings.NewReader(export), "engram.json", Options{Personal: personal})
+		if err != nil || len(s.Items) != want || len(s.Skipped) != 2-want {
+			t.Errorf("with Personal %v: %v\n%s", personal, err, s.dump())
+		}
+	}
+}
+
+func TestExportsHoldNoCharacterThatReordersOrHidesText(t *testing.T) {
+	const unseen = "\u202e\u2066\u200f\u0085\U000e0041"
+	l := learning("a"+unseen, "b"+unseen, textField(schema.FieldID, unseen), textField(schema.Field(unseen), unseen))
+	for format := range writers {
+		out := write(format, l, l)
+		if back := read(t, out, "export").Items[0]; strings.ContainsAny(out, unseen) || back.Key() != l.Key() {
+			t.Errorf("%s: %q came back as %s", format, out, back.Value())
+		}
+	}
+}
+
+func TestLimits(t *testing.T) {
+	if _, err := readAll(strings.NewReader(strings.Repeat("x", 100_001)), 100_000); !errors.Is(err, ErrTooLarge) {
+		t.Errorf("too many bytes: got %v", err)
+	}
+	if got, err := readAll(strings.NewReader(strings.Repeat("x", 100_000)), 100_000); err != nil || len(got) != 100_000 {
+		t.Errorf("at the limit: got %d bytes, and %v", len(got), err)
+	}
+	if _, err := ReadFrom(strings.NewReader(strings.Repeat("\n", maxNoteLines+1)), "notes.md", Options{}); !errors.Is(err, ErrTooLarge) {
+		t.Errorf("too many lines: got %v", err)
+	}
+	for name, text := range map[string]string{"list.json": "[1,2,3]", "lines.jsonl": "1\n2\n3\n"} {
+		nearlyFull := Source{Skipped: make([]Skip, maxRecords-1, maxRecords+2)}
+		err := nearlyFull.read(strings.NewReader(text), name)
+		if !errors.Is(err, ErrTooLarge) || len(nearlyFull.Skipped) != maxRecords+1 {
+			t.Errorf("too many records in %s: got %v, after %d", name, err, len(nearlyFull.Skipped))
+		}
+	}
 }

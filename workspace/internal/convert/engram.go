@@ -11,10 +11,10 @@ import (
 // any of which may be null (Gentleman-Programming/engram, internal/store/store.go).
 func (s *Source) engram(export schema.Learning, name string) {
 	s.found(Engram)
-	for where, observation := range numbered(export.Get("observations"), name+" observation") {
+	for where, observation := range s.numbered(export.Get("observations"), name+" observation") {
 		s.observation(schema.LearningOf(observation), where)
 	}
-	for where, session := range numbered(export.Get("sessions"), name+" session") {
+	for where, session := range s.numbered(export.Get("sessions"), name+" session") {
 		if summary := session.Get("summary").Text(); strings.TrimSpace(summary) != "" {
 			project := session.Get("project").Text()
 			s.add(where, learning(strings.TrimSuffix("Session summary: "+project, ": "), summary,
@@ -24,16 +24,22 @@ func (s *Source) engram(export schema.Learning, name string) {
 				textField(schema.FieldSource, Engram+":"+session.Get("id").Text())))
 		}
 	}
-	for where := range numbered(export.Get("prompts"), name+" prompt") {
+	for where := range s.numbered(export.Get("prompts"), name+" prompt") {
 		s.skip(where, "a prompt is not a learning")
 	}
 }
 
 func (s *Source) observation(o schema.Learning, where string) {
-	title, content, category := o.Get("title").Text(), o.Get("content").Text(), o.Get("type").Text()
+	title := o.Get("title").Text()
+	content := o.Get("content").Text()
+	category := o.Get("type").Text()
+	isPersonal := strings.EqualFold(strings.TrimSpace(o.Get("scope").Text()), "personal")
 	switch {
 	case o.Get("deleted_at").Text() != "":
 		s.skip(where, "it was deleted in Engram")
+		return
+	case isPersonal && !s.opts.Personal:
+		s.skip(where, "its scope is personal, and a project's memory is shared: --personal takes it in")
 		return
 	case strings.TrimSpace(title+content) == "":
 		s.skip(where, reasonEmpty)
@@ -59,7 +65,7 @@ func (s *Source) observation(o schema.Learning, where string) {
 			rest = append(rest, m)
 		}
 	}
-	s.add(where, learning(title, content, append(fields, field(Engram, schema.Object(rest...)))...))
+	s.addTracked(where, learning(title, content, append(fields, field(Engram, schema.Object(rest...)))...))
 }
 
 func engramKind(category string) string {

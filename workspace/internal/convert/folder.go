@@ -14,10 +14,10 @@ import (
 )
 
 // folder reads the first of these that dir holds: a workspace, SaveState, notes.
-func (s *Source) folder(dir, ownState string) error {
+func (s *Source) folder(dir string) error {
 	isOwn := false
 	for _, state := range []string{".antigravity/state", "state", "."} {
-		if sameFile(filepath.Join(dir, state), ownState) {
+		if sameFile(filepath.Join(dir, state), s.opts.OwnState) {
 			isOwn = true
 			continue
 		}
@@ -35,7 +35,7 @@ func (s *Source) folder(dir, ownState string) error {
 	if names := existing(dir, ".", "learnings.jsonl"); len(names) > 0 {
 		return s.store(dir, names)
 	}
-	if !sameFile(dir, ownState) {
+	if !sameFile(dir, s.opts.OwnState) {
 		if err := s.notesFolder(dir); err != nil || s.Format != "" {
 			return err
 		}
@@ -89,7 +89,7 @@ func (s *Source) saveStateSiblings(dir, memory string) {
 	for _, name := range existing(dir, memory, "knowledge/index.json") {
 		data, _ := os.ReadFile(filepath.Join(dir, name))
 		documents, _ := schema.ParseValue(string(data))
-		for where := range numbered(documents, name) {
+		for where := range s.numbered(documents, name) {
 			s.skip(where, "a knowledge document is not a learning: import it by its name if it is Markdown")
 		}
 	}
@@ -109,17 +109,18 @@ func (s *Source) notesFolder(dir string) error {
 			if entry.IsDir() {
 				return fs.SkipDir
 			}
-		case entry.IsDir() && agentHome && name != "memory" && !strings.HasPrefix(name, "memory/"):
+		case entry.IsDir() && agentHome && !strings.HasPrefix(name+"/", "memory/"):
 			s.skip(name+"/", "it is outside memory/: import the folder by its name")
 			return fs.SkipDir
 		case !entry.IsDir():
-			s.notesFile(dir, name)
+			return s.notesFile(dir, name)
 		}
 		return nil
 	})
 }
 
-func (s *Source) notesFile(dir, name string) {
+// notesFile reads one file of a folder, or notes why not. It fails only if the whole import is over a limit.
+func (s *Source) notesFile(dir, name string) error {
 	instructions := []string{"agents.md", "bootstrap.md", "claude.md", "gemini.md", "heartbeat.md", "identity.md", "soul.md"}
 	file := filepath.Join(dir, name)
 	info, err := os.Stat(file)
@@ -135,8 +136,13 @@ func (s *Source) notesFile(dir, name string) {
 	case strings.HasSuffix("/"+lower, "/archive/index.md"):
 		s.skip(name, "it only lists the archive's files")
 	default:
-		if err := s.file(file, name); err != nil {
+		err := s.file(file, name)
+		if errors.Is(err, ErrTooLarge) {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+		if err != nil {
 			s.skip(name, err.Error())
 		}
 	}
+	return nil
 }

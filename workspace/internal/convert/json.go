@@ -1,9 +1,6 @@
 package convert
 
 import (
-	"bufio"
-	"errors"
-	"fmt"
 	"iter"
 	"path"
 	"strconv"
@@ -23,16 +20,21 @@ func (s *Source) json(v schema.Value, name string) error {
 		case "core.json":
 			s.found(SaveState)
 		}
-		for where, record := range numbered(v, name) {
+		for where, record := range s.numbered(v, name) {
 			s.record(record, where)
 		}
 		return s.recognised(v == "[]")
 	}
 	top := schema.LearningOf(v) // which finds its members once
-	switch recent, learnings := top.Get("recent_learnings"), top.Get("learnings"); {
-	case recent.IsArray() || learnings.IsArray() || top.Get("archived_learnings").IsArray() || top.Get("health_status") != "":
+	recent := top.Get("recent_learnings")
+	learnings := top.Get("learnings")
+	hasList := recent.IsArray() || learnings.IsArray() || top.Get("archived_learnings").IsArray()
+	hasState := top.Get("health_status") != ""
+	switch {
+	case hasList || hasState:
+		isActive := base == "memory.json" || recent != "" || hasState
 		var tier schema.Tier
-		if base != "archived_memory.json" && (base == "memory.json" || recent != "" || top.Get("health_status") != "") {
+		if isActive && base != "archived_memory.json" {
 			tier = schema.L1
 		}
 		s.entries(top.Get("archived_learnings"), name, "")
@@ -61,12 +63,13 @@ func (s *Source) recognised(empty bool) error {
 	return nil
 }
 
-// numbered walks a list, naming each element for reports.
-func numbered(list schema.Value, name string) iter.Seq2[string, schema.Value] {
+// numbered walks a list, naming each element for reports, until the source is full.
+func (s *Source) numbered(list schema.Value, name string) iter.Seq2[string, schema.Value] {
 	return func(yield func(string, schema.Value) bool) {
 		n := 0
 		for v := range list.Elements() {
-			if n++; !yield(name+" #"+strconv.Itoa(n), v) {
+			n++
+			if s.isFull() || !yield(name+" #"+strconv.Itoa(n), v) {
 				return
 			}
 		}
@@ -77,7 +80,7 @@ func numbered(list schema.Value, name string) iter.Seq2[string, schema.Value] {
 // if given, is that of the file; the archive's entries name their own.
 func (s *Source) entries(list schema.Value, name string, tier schema.Tier) {
 	s.found(Workspace)
-	for where, entry := range numbered(list, name) {
+	for where, entry := range s.numbered(list, name) {
 		l := schema.LearningOf(entry)
 		switch {
 		case entry.Text() == "" || entry == "{}":
@@ -100,7 +103,7 @@ func (s *Source) record(v schema.Value, where string) {
 		s.skip(where, "it is not a JSON object")
 	case l.Get(schema.FieldPattern) != "" || l.Get(schema.FieldResolution) != "":
 		s.found(JSONLines)
-		s.add(where, l)
+		s.plainRecord(l, where)
 	case l.Get("content") != "" && l.Get("title") != "" && l.Get("session_id") != "":
 		s.found(Engram)
 		s.observation(l, where)
@@ -115,48 +118,15 @@ func (s *Source) record(v schema.Value, where string) {
 	}
 }
 
-// opensLines reports whether text starts with a whole object on a line, and another after it.
-func opensLines(text string) bool {
-	first, rest, _ := strings.Cut(text, "\n")
-	if !strings.HasPrefix(first, "{") || !strings.HasPrefix(strings.TrimSpace(rest), "{") {
-		return false
+// plainRecord adds a record with a pattern or a resolution. One that memkeep exported, which names its tier, stays
+// as it is. Any other gets its file as its source, unless it has one.
+func (s *Source) plainRecord(l schema.Learning, where string) {
+	if s.isStream || l.Tier() != "" || strings.TrimSpace(l.Pattern()) == "" {
+		s.add(where, l)
+		return
 	}
-	_, err := schema.ParseValue(first)
-	return err == nil
-}
-
-// lines reads JSON Lines. A broken line costs only itself.
-func (s *Source) lines(text, name string) error {
-	if !strings.Contains(text, "\n") {
-		text = strings.ReplaceAll(text, "\r", "\n")
+	if l.Get(schema.FieldSource) == "" {
+		l = l.With(schema.FieldSource, schema.String(s.fileName))
 	}
-	n := 0
-	for line := range strings.Lines(text) {
-		n++
-		line = strings.TrimSuffix(strings.TrimSpace(line), ",")
-		if line == "" || strings.HasPrefix(line, "//") || strings.HasPrefix(line, "#") || strings.HasPrefix(line, "```") {
-			continue
-		}
-		where := name + ":" + strconv.Itoa(n)
-		v, err := schema.ParseValue(line)
-		if syntax := new(schema.SyntaxError); errors.As(err, &syntax) {
-			s.skip(where, "it is broken: "+syntax.Cause)
-			continue
-		}
-		s.record(v, where)
-	}
-	if s.Format == "" && len(s.Skipped) > 0 {
-		return fmt.Errorf("%s: %s; %w", s.Skipped[0].Where, s.Skipped[0].Reason, errUnknown)
-	}
-	return s.recognised(true)
-}
-
-// WriteJSONLines writes each learning on a line, with all its fields.
-func WriteJSONLines(w *bufio.Writer, learnings iter.Seq[schema.Learning]) {
-	for l := range learnings {
-		if l.Get(schema.FieldPattern) == "" { // or it would not be known for a learning
-			l = l.With(schema.FieldPattern, `""`)
-		}
-		fmt.Fprintln(w, l.Value())
-	}
+	s.addTracked(where, l)
 }

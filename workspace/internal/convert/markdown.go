@@ -8,7 +8,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/memkeep/memkeep/internal/disk"
+	"github.com/memkeep/memkeep/internal/text"
 	"github.com/memkeep/memkeep/schema"
+	"github.com/memkeep/memkeep/workspace/internal/markdown"
 	"github.com/memkeep/memkeep/workspace/internal/redact"
 )
 
@@ -29,19 +32,19 @@ func WriteMarkdown(w *bufio.Writer, learnings iter.Seq[schema.Learning]) {
 		fmt.Fprintf(w, "\n## %s\n", heading(l))
 		rest := l
 		for _, name := range [...]schema.Field{schema.FieldPattern, schema.FieldResolution} {
-			text := l.Get(name).Text()
-			if text == "" {
+			stored := l.Get(name).Text()
+			if stored == "" {
 				continue
 			}
-			shown := redact.Terminal(text)
-			fence := fenceFor(shown)
+			shown := redact.Terminal(stored)
+			fence := markdown.Fence(shown)
 			fmt.Fprintf(w, "\n%s%s\n%s\n%s\n", fence, name, shown, fence)
 			// What the block cannot hold exactly stays in the comment too.
-			if shown == text && l.Get(name)[0] == '"' {
+			if shown == stored && l.Get(name)[0] == '"' {
 				rest = rest.With(name, "")
 			}
 		}
-		fmt.Fprintf(w, "\n%s%s %s\n", fieldsOpen, strings.ReplaceAll(string(rest.Value()), ">", `\u003e`), commentClose)
+		fmt.Fprintf(w, "\n%s%s %s\n", fieldsOpen, strings.ReplaceAll(redact.JSON(string(rest.Value())), ">", `\u003e`), commentClose)
 	}
 }
 
@@ -58,7 +61,7 @@ func heading(l schema.Learning) string {
 		if part != "" && out.Len() > 0 {
 			out.WriteString(" · ")
 		}
-		for _, r := range redact.Terminal(strings.Join(strings.Fields(part), " ")) {
+		for _, r := range redact.Terminal(text.Squeeze(part)) {
 			if strings.ContainsRune(markup, r) {
 				out.WriteByte('\\')
 			}
@@ -68,88 +71,88 @@ func heading(l schema.Learning) string {
 	return out.String()
 }
 
-// fenceFor returns a code fence that nothing in text can close.
-func fenceFor(text string) string {
-	longest, run := 2, 0
-	for i := range len(text) {
-		if run++; text[i] != '`' {
-			run = 0
-		}
-		longest = max(longest, run)
+// CheckVersion fails if a file that starts so is a Markdown export of a later format.
+func CheckVersion(start string) error {
+	version, isExport := strings.CutPrefix(strings.TrimSpace(start), exportHeader)
+	if isExport && !strings.HasPrefix(version, exportVersion+" ") {
+		return disk.ErrNewerFormat
 	}
-	return strings.Repeat("`", longest+1)
-}
-
-// markdown reads what [WriteMarkdown] wrote.
-func (s *Source) markdown(text, name string) error {
-	s.found(Markdown)
-	if !strings.HasPrefix(strings.TrimSpace(text), exportHeader+exportVersion+" ") {
-		return fmt.Errorf("this export is not of version %s: a newer memkeep wrote it", exportVersion)
-	}
-	lines := splitLines(text)
-	var blocks []schema.Member
-	var where string
-	finish := func(fields schema.Value) {
-		l := schema.LearningOf(fields)
-		for _, b := range blocks {
-			if l.Get(schema.Field(b.Name)) == "" {
-				l = l.With(schema.Field(b.Name), b.Value)
-			}
-		}
-		if l.Value() != "{}" {
-			s.add(where, l)
-		}
-		blocks = nil
-	}
-	for i := 0; i < len(lines); i++ {
-		line := strings.TrimSpace(lines[i])
-		switch fence := fenceOf(line); {
-		case strings.HasPrefix(line, "## "):
-			finish("{}") // a section that someone added has no comment
-			where = name + ":" + strconv.Itoa(i+1)
-		case fence != "":
-			end := closingFence(lines, i)
-			if label := schema.Field(line[len(fence):]); label == schema.FieldPattern || label == schema.FieldResolution {
-				blocks = append(blocks, field(label, schema.String(strings.Join(lines[i+1:end], "\n"))))
-			}
-			i = end
-		case strings.HasPrefix(line, fieldsOpen):
-			fields, err := schema.ParseValue(strings.TrimSuffix(line[len(fieldsOpen):], commentClose))
-			if err != nil || !fields.IsObject() {
-				s.skip(name+":"+strconv.Itoa(i+1), "the comment with a learning's fields is broken")
-				continue
-			}
-			finish(fields)
-		}
-	}
-	finish("{}")
 	return nil
 }
 
-func splitLines(text string) []string {
-	return strings.Split(strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n"), "\n")
+// markdown reads what [WriteMarkdown] wrote.
+func (s *Source) markdown(content, name string) error {
+	s.found(Markdown)
+	if err := CheckVersion(content); err != nil {
+		return err
+	}
+	r := exportReader{source: s, name: name}
+	for line := range strings.Lines(withNewlines(content)) {
+		if s.isFull() {
+			break
+		}
+		r.readLine(line)
+	}
+	r.closeBlock()
+	r.finish("{}")
+	return nil
 }
 
-// fenceOf returns the code fence that line opens with, if any.
-func fenceOf(line string) string {
-	line = strings.TrimLeft(line, " \t")
-	if !strings.HasPrefix(line, "```") && !strings.HasPrefix(line, "~~~") {
-		return ""
-	}
-	info := strings.TrimLeft(line, line[:1])
-	if strings.Contains(info, "`") { // code within a line
-		return ""
-	}
-	return line[:len(line)-len(info)]
+// An exportReader gathers one learning after another from the lines of a Markdown export.
+type exportReader struct {
+	source *Source
+	name   string
+	line   int
+	where  string          // of the learning's heading
+	texts  []schema.Member // its pattern and resolution
+
+	fence string // of the open code block, if any
+	label schema.Field
+	block strings.Builder
 }
 
-// closingFence returns the index of the line that closes the fence at open, or len(lines).
-func closingFence(lines []string, open int) int {
-	fence := fenceOf(lines[open])
-	for i := open + 1; i < len(lines); i++ {
-		if line := strings.TrimSpace(lines[i]); strings.HasPrefix(line, fence) && strings.Trim(line, fence[:1]) == "" {
-			return i
+func (r *exportReader) readLine(raw string) {
+	r.line++
+	line := strings.TrimSpace(raw)
+	switch {
+	case r.fence != "" && closesFence(line, r.fence):
+		r.closeBlock()
+	case r.fence != "":
+		r.block.WriteString(raw)
+	case fenceOf(line) != "":
+		r.fence = fenceOf(line)
+		r.label = schema.Field(line[len(r.fence):])
+	case strings.HasPrefix(line, "## "):
+		r.finish("{}") // a section that someone added has no comment
+		r.where = r.name + ":" + strconv.Itoa(r.line)
+	case strings.HasPrefix(line, fieldsOpen):
+		fields, err := schema.ParseValue(strings.TrimSuffix(line[len(fieldsOpen):], commentClose))
+		if err != nil || !fields.IsObject() {
+			r.source.skip(r.name+":"+strconv.Itoa(r.line), "the comment with a learning's fields is broken")
+			return
+		}
+		r.finish(fields)
+	}
+}
+
+func (r *exportReader) closeBlock() {
+	if r.label == schema.FieldPattern || r.label == schema.FieldResolution {
+		r.texts = append(r.texts, field(r.label, schema.String(strings.TrimSuffix(r.block.String(), "\n"))))
+	}
+	r.fence, r.label = "", ""
+	r.block.Reset()
+}
+
+// finish adds the learning that has the given fields, and the texts read since the last one.
+func (r *exportReader) finish(fields schema.Value) {
+	l := schema.LearningOf(fields)
+	for _, t := range r.texts {
+		if l.Get(schema.Field(t.Name)) == "" {
+			l = l.With(schema.Field(t.Name), t.Value)
 		}
 	}
-	return len(lines)
+	if l.Value() != "{}" {
+		r.source.add(r.where, l)
+	}
+	r.texts = nil
 }

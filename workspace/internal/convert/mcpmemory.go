@@ -12,10 +12,10 @@ import (
 // graph reads the same records as the server's read_graph tool returns them.
 func (s *Source) graph(v schema.Value, name string) {
 	s.found(MCPMemory)
-	for where, entity := range numbered(v.Get("entities"), name+" entity") {
+	for where, entity := range s.numbered(v.Get("entities"), name+" entity") {
 		s.entity(entity, where)
 	}
-	for where, relation := range numbered(v.Get("relations"), name+" relation") {
+	for where, relation := range s.numbered(v.Get("relations"), name+" relation") {
 		s.relation(relation, where)
 	}
 }
@@ -46,7 +46,9 @@ func (s *Source) entity(v schema.Value, where string) {
 
 func (s *Source) relation(v schema.Value, where string) {
 	s.found(MCPMemory)
-	from, verb, to := v.Get("from").Text(), v.Get("relationType").Text(), v.Get("to").Text()
+	from := v.Get("from").Text()
+	verb := v.Get("relationType").Text()
+	to := v.Get("to").Text()
 	if from == "" || to == "" {
 		s.skip(where, "the relation lacks an end")
 		return

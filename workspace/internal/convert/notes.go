@@ -16,209 +16,262 @@ import (
 // A section is what a heading, or the file itself, says about the notes under it.
 type section struct {
 	level    int
-	title    string // "" unless it names a subject
+	heading  string // as written, without its date
+	title    string // the subject, with those of the headings above; "" if none names one
 	date     schema.Value
 	kind     string
+	tags     schema.Value
 	markers  marker.Set
 	archived bool // an entry of the decay archive
+	problems bool // it is, or is inside, a collection of problems such as "Troubleshooting"
 }
 
-// notes reads a Markdown file of notes. Under a heading that names a subject,
-// the prose is one learning and so is each item of a loose list. Elsewhere each
-// paragraph and item is one, so what is appended to a daily note comes in alone.
+// notes reads a Markdown file of notes.
 func (s *Source) notes(text, name string) error {
 	if !utf8.ValidString(text) {
 		return errors.New("the text is not UTF-8 or UTF-16")
 	}
+	if max(strings.Count(text, "\n"), strings.Count(text, "\r")) > maxNoteLines {
+		return errTooManyLines
+	}
 	s.found(Notes)
 	// What an editor or a web page leaves unseen must not make a note another one.
-	lines := splitLines(strings.ReplaceAll(text, "\u00a0", " "))
+	lines := strings.Split(withNewlines(strings.ReplaceAll(text, "\u00a0", " ")), "\n")
 	for i, line := range lines {
 		lines[i] = strings.TrimRight(line, " \t")
 	}
 	header, start := frontMatter(lines)
 	_, stem := cutDate(strings.TrimSuffix(path.Base(name), path.Ext(name)))
-	file := section{kind: kindOf(stem)}
-	file.date, _ = cutDate(name)
-	file = file.below(0, cmp.Or(header["title"], header["description"], header["name"]))
-	if date := schema.String(cmp.Or(header["date"], header["created"])); !date.Time().IsZero() {
-		file.date = rfc3339(date)
-	}
-	var tags schema.Value
-	if list := strings.FieldsFunc(header["tags"], func(r rune) bool { return strings.ContainsRune(`[], "'#`, r) }); len(list) > 0 {
-		tags = schema.Strings(list)
-	}
-
-	before := len(s.Items)
 	blocks := placeMarkers(outline(lines, start))
 	if strings.EqualFold(stem, "memory") && len(blocks) > 0 && blocks[0].level == 1 {
-		blocks[0].lines = nil // the file's title, whatever its words, is no subject
+		blocks[0].lines = []string{""} // the file's title, whatever its words, is no subject
 	}
-	for _, n := range gather(blocks, file) {
+
+	before := len(s.Items) + len(s.Skipped)
+	for _, n := range fileSection(name, stem, header).notes(blocks) {
 		where := name + ":" + strconv.Itoa(n.first+1)
-		if l, ok := n.learning(where, tags); ok {
-			s.add(where, l)
+		if reason := n.whyNoLearning(); reason != "" {
+			s.skip(where, reason)
+		} else if l := n.learning(where); l.Pattern()+l.Resolution() != "" {
+			s.addTracked(where, l)
 		}
 	}
-	if len(s.Items) == before {
+	if len(s.Items)+len(s.Skipped) == before {
 		s.skip(name, reasonEmpty)
 	}
 	return nil
 }
 
+// fileSection is what a file's name and front matter say.
+func fileSection(name, stem string, header map[string]string) section {
+	file := section{kind: kindOf(stem), problems: isCollection(stem), tags: tagsOf(header["tags"])}
+	file.date, _ = cutDate(name)
+	file = file.below(0, cmp.Or(header["title"], header["description"], header["name"]))
+	if date := schema.String(cmp.Or(header["date"], header["created"])); !date.Time().IsZero() {
+		file.date = rfc3339(date)
+	}
+	return file
+}
+
 // below returns the section that a heading opens inside s.
 func (s section) below(level int, heading string) section {
+	const longestTitle = 1000 // it is repeated in every note under it
 	date, title := cutDate(heading)
-	underHeading := s.title != "" && s.level > 0
-	s.level, s.date, s.kind = level, cmp.Or(date, s.date), cmp.Or(kindOf(title), s.kind)
-	switch s.archived = strings.HasPrefix(heading, "Archived:"); {
-	case s.archived || isGeneric(title):
+	underHeading := s.title != "" && s.level > 0 && !s.problems
+	s.level = level
+	s.heading = cutAt(title, longestTitle)
+	s.date = cmp.Or(date, dateOfID(title), s.date)
+	s.kind = cmp.Or(kindOf(title), s.kind)
+	s.archived = strings.HasPrefix(heading, "Archived:")
+	switch {
+	case isCollection(title):
+		s.problems = true
+		s.title = ""
+	case s.archived || isGeneric(title) || headingRole(title).statesProblem():
 	case underHeading: // "Retries" says little without the heading above it
-		s.title = clip(s.title) + ": " + clip(title)
+		s.title = cutAt(s.title, longestTitle) + ": " + s.heading
 	default:
-		s.title = clip(title)
+		s.title = s.heading
 	}
 	return s
 }
 
-// clip bounds a title, which is repeated in every note under it.
-func clip(title string) string { return strings.ToValidUTF8(title[:min(len(title), 1000)], "") }
-
-// placeMarkers gives each marker that has a line of its own to the block that it
-// touches, the one above first, or else to the next block of its section.
-func placeMarkers(blocks []block) []block {
-	var placed []block
-	var waiting marker.Set
-	for i, b := range blocks {
-		if b.kind != markerBlock {
-			b.markers.Add(waiting)
-			placed, waiting = append(placed, b), marker.Set{}
-			continue
-		}
-		endsSection := i+1 == len(blocks) || blocks[i+1].kind == headingBlock && blocks[i+1].first > b.last+1
-		if n := len(placed) - 1; n >= 0 && (placed[n].last+1 == b.first || endsSection) {
-			placed[n].markers.Add(b.markers)
-			placed[n].markers.Add(waiting)
-			placed[n].last, waiting = b.last, marker.Set{}
-		} else {
-			waiting.Add(b.markers)
-		}
+// notes returns the notes in the blocks under the section's heading.
+func (s section) notes(blocks []block) []note {
+	if s.isEntry(blocks) {
+		return s.entryNotes(blocks)
 	}
-	return placed
-}
-
-// A note is the blocks that make one learning.
-type note struct {
-	block
-	section section
-	tail    blockKind // of the last block
-	listed  bool      // it has taken in a list
-}
-
-// gather groups blocks into notes.
-func gather(blocks []block, file section) []note {
-	sections := []section{file}
-	var notes []note
-	open := false
-	for i, b := range blocks {
-		current := sections[len(sections)-1]
-		if b.kind == headingBlock && current.title != "" && b.level > current.level && isLabel(b.text()+":") {
-			b.kind, b.lines = paragraphBlock, []string{b.text() + ":"} // Problem, Cause and Fix are parts of one note
-		}
+	if s.problems && s.level < boldLevel {
+		blocks = withBoldHeadings(blocks)
+	}
+	own := ownBlocks(blocks)
+	notes := s.gather(own, len(own) < len(blocks))
+	for rest := blocks[len(own):]; len(rest) > 0; {
+		heading, under := rest[0], extent(rest)
+		rest = rest[1+len(under):]
+		child := s.below(heading.level, heading.text())
+		child.markers.Add(heading.markers)
 		switch {
-		case b.kind == headingBlock:
-			sections = slices.DeleteFunc(sections, func(s section) bool { return s.level >= b.level })
-			current = sections[len(sections)-1].below(b.level, b.text())
-			current.markers.Add(b.markers)
-			sections, open = append(sections, current), false
-			// A heading with nothing under it is a note by itself.
-			if _, title := cutDate(b.text()); !isGeneric(title) && (i+1 == len(blocks) || blocks[i+1].kind == headingBlock && blocks[i+1].level <= b.level) {
-				notes = append(notes, note{block: block{first: b.first}, section: current})
-			}
-		case open && notes[len(notes)-1].takes(b):
-			n := &notes[len(notes)-1]
-			n.extend(b)
-			n.tail, n.listed = b.kind, n.listed || b.kind == itemBlock
-		default:
-			notes, open = append(notes, note{block: b, section: current, tail: b.kind}), true
+		case len(under) > 0 && headingRole(heading.text()).statesProblem():
+			child.title = "" // "Problem" is no subject, and the heading above it stands over several
+			notes = append(notes, child.entryNotes(append([]block{heading}, under...))...)
+		case len(under) > 0:
+			notes = append(notes, child.notes(under)...)
+		case child.title != "" && !isGeneric(child.heading): // a heading with nothing under it is a note by itself
+			notes = append(notes, note{block: block{first: heading.first, lines: []string{""}}, section: child})
 		}
 	}
 	return notes
 }
 
-// takes reports whether b, the next block of n's section, belongs to n.
-func (n note) takes(b block) bool {
-	line := b.lines[0]
-	text := line[bulletLen(line):]
-	titled := n.section.title != ""
-	switch _, promoted := promotedNote(line); {
-	case promoted:
+func isHeading(b block) bool { return b.kind == headingBlock }
+
+// ownBlocks returns the blocks before the first heading.
+func ownBlocks(blocks []block) []block {
+	if i := slices.IndexFunc(blocks, isHeading); i >= 0 {
+		return blocks[:i]
+	}
+	return blocks
+}
+
+// extent returns the blocks under the heading blocks[0]. A heading such as "Solution" belongs to the one before it,
+// even at the same level.
+func extent(blocks []block) []block {
+	for i, b := range blocks[1:] {
+		if !isHeading(b) || b.level > blocks[0].level {
+			continue
+		}
+		r := headingRole(b.text())
+		continues := r == fixRole || r == causeRole
+		if b.level < blocks[0].level || !continues {
+			return blocks[1 : 1+i]
+		}
+	}
+	return blocks[1:]
+}
+
+// withBoldHeadings makes a heading of each line in bold that opens a paragraph and is no label.
+func withBoldHeadings(blocks []block) []block {
+	own := ownBlocks(blocks)
+	var out []block
+	for _, b := range own {
+		title, isBold := boldText(b.lines[0])
+		if b.kind != paragraphBlock || !isBold || headingRole(title) != noRole {
+			out = append(out, b)
+			continue
+		}
+		out = append(out, block{kind: headingBlock, first: b.first, last: b.first, level: boldLevel, lines: []string{title}, markers: b.markers})
+		if len(b.lines) > 1 {
+			b.first++
+			b.lines = b.lines[1:]
+			out = append(out, b)
+		}
+	}
+	return append(out, blocks[len(own):]...)
+}
+
+// namesProblem reports whether the heading states a problem, and not a topic such as "Docker".
+func (s section) namesProblem() bool {
+	if !s.problems || s.title != s.heading || s.level < 2 {
 		return false
-	case n.section.archived, b.kind == codeBlock:
+	}
+	all := words(s.heading)
+	if _, quotes := quotedError(s.heading); quotes || len(all) == 0 {
+		return quotes
+	}
+	return !isProblemsWord(all[len(all)-1]) && (len(all) >= 4 || saysFailure(s.heading))
+}
+
+// isEntry reports whether all the blocks under the section's heading are the account of one problem.
+func (s section) isEntry(blocks []block) bool {
+	own := ownBlocks(blocks)
+	switch {
+	case s.archived:
+		return false
+	case dateOfID(s.heading) != "":
 		return true
-	case isLabel(text):
-		return !opensNote(text) || titled && n.kind != itemBlock && !opensNote(n.lines[0])
-	case b.kind == paragraphBlock:
-		return titled && (n.kind != itemBlock || n.listed) || n.tail == paragraphBlock && n.announces()
-	case n.tail == itemBlock && n.listed && n.kind != itemBlock:
+	case len(own) < len(blocks) && hasPartHeadings(blocks[len(own):]):
 		return true
+	case s.title == "" || s.title != s.heading && isGeneric(s.heading):
+		return false
+	case slices.ContainsFunc(own, func(b block) bool { return tableRows(b) != nil }):
+		return false
 	}
-	isStep := strings.ContainsAny(line[:bulletLen(line)], ".)")
-	return n.kind != itemBlock && n.announces() || titled && isStep
+	loose := looseItems(own)
+	if len(loose) < 2 && entryOf(linesOf(own)).isOneAccount() {
+		return len(own) == len(blocks) || s.level > 1 && !entryOf(linesOf(blocks[len(own):])).isOneAccount()
+	}
+	isList := len(loose) >= 2 && !slices.ContainsFunc(loose, func(b block) bool { return !opensWithProblem(b) })
+	return s.namesProblem() && len(own) == len(blocks) && !isList
 }
 
-// announces reports whether n ends in a colon.
-func (n note) announces() bool {
-	return strings.HasSuffix(strings.TrimRight(n.lines[len(n.lines)-1], "* "), ":")
+// opensWithProblem reports whether an item states a problem, and is not one step of a fix.
+func opensWithProblem(item block) bool {
+	_, quotes := quotedError(item.lead())
+	return quotes || isCondition(item.lead())
 }
 
-// body is the text of n, without the bullet of a lone item.
-func (n note) body() string {
-	if n.kind != itemBlock || n.listed {
-		return n.text()
+// hasPartHeadings reports whether most headings at the top of blocks name the parts of one account.
+func hasPartHeadings(blocks []block) bool {
+	var parts entry
+	level := blocks[0].level
+	for _, b := range blocks {
+		if isHeading(b) && b.level <= level {
+			level = b.level
+			parts = append(parts, part{role: headingRole(b.text())})
+		}
 	}
-	width := bulletLen(n.lines[0])
-	lines := []string{n.lines[0][width:]}
-	for _, line := range n.lines[1:] {
-		lines = append(lines, line[min(width, len(line)-len(strings.TrimLeft(line, " \t"))):])
-	}
-	return strings.TrimSpace(strings.Join(lines, "\n"))
+	isEssential := slices.ContainsFunc(parts, func(p part) bool { return p.role.isEssential() })
+	isSummarised := parts.count(summaryRole) == 1 && parts.count(noRole) == 0 && len(parts) >= 2
+	isRepeated := parts.count(problemRole) > 1 || parts.count(errorRole) > 1
+	isOneAccount := (isEssential || isSummarised) && !isRepeated
+	return isOneAccount && parts.count(noRole)*2 <= len(parts)
 }
 
-func (n note) learning(source string, tags schema.Value) (schema.Learning, bool) {
-	pattern, resolution := n.section.title, n.body()
-	date, reason, id := n.section.date, "", ""
-	if own, _ := cutDate(resolution[:min(len(resolution), len("**2006-01-02"))]); own != "" {
-		date = own
+// looseItems returns the list items before the first label.
+func looseItems(blocks []block) []block {
+	var items []block
+	for _, b := range blocks {
+		if lineRole(b.lines[0]) != noRole {
+			break
+		}
+		if b.kind == itemBlock {
+			items = append(items, b)
+		}
 	}
-	switch original, promoted := promotedNote(n.text()); {
-	case promoted:
-		id, pattern, resolution = original.ID(), original.Pattern(), original.Resolution()
-	case n.section.archived:
-		pattern, resolution, source, reason = archivedEntry(resolution, source)
-	case pattern == "":
-		pattern, resolution = splitNote(resolution)
-	}
-	n.markers.Add(n.section.markers)
-	fields := []schema.Member{
-		textField(schema.FieldID, id), field(schema.FieldTimestamp, date), textField(schema.FieldKind, n.section.kind), field(schema.FieldTags, tags),
-		textField(schema.FieldSource, source), textField(schema.FieldArchiveReason, reason),
-	}
-	return learning(pattern, resolution, append(fields, markerFields(n.markers)...)...), pattern+resolution != ""
+	return items
 }
 
-// markerFields are the markers as a learning keeps them. ACTIVE has true for its time,
-// which the importer fills in.
-func markerFields(m marker.Set) []schema.Member {
-	var fields []schema.Member
-	if m.Retain {
-		fields = append(fields, field(schema.FieldRetain, schema.True), textField("retain_reason", m.Reason))
+// linesOf returns the lines of blocks, with each heading as a label.
+func linesOf(blocks []block) []string { return joined(blocks).lines }
+
+func joined(blocks []block) block {
+	var all block
+	for i, b := range blocks {
+		if isHeading(b) && !strings.Contains(b.text(), ":") {
+			b.lines = []string{b.text() + ":"}
+		}
+		if i == 0 {
+			all = block{kind: paragraphBlock, first: b.first, last: b.first}
+		}
+		all.extend(b)
 	}
-	if m.Promote {
-		fields = append(fields, field(schema.FieldPromote, schema.True))
+	return all
+}
+
+// entryNotes returns the blocks as one note. What memkeep itself appended to the file is no part of it.
+func (s section) entryNotes(blocks []block) []note {
+	var own []block
+	var appended []note
+	for _, b := range blocks {
+		if _, promoted := promotedNote(b.lines[0]); promoted || b.kind == ruleBlock {
+			appended = append(appended, note{block: b, section: s})
+		} else {
+			own = append(own, b)
+		}
 	}
-	if m.Active > 0 {
-		fields = append(fields, field(schema.FieldActiveAt, schema.True))
+	if len(own) == 0 {
+		return appended
 	}
-	return fields
+	return append([]note{{block: joined(own), section: s, isEntry: true}}, appended...)
 }

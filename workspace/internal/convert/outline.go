@@ -1,6 +1,7 @@
 package convert
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/memkeep/memkeep/internal/marker"
@@ -16,7 +17,18 @@ const (
 	paragraphBlock
 	itemBlock // a top-level list item, with whatever is nested in it
 	codeBlock
-	markerBlock // comments on a line of their own
+	markerBlock // markers on a line of their own
+	ruleBlock   // the rule that `memkeep setup` writes into an agent's instructions
+)
+
+const (
+	commentOpen = "<!--"
+	ruleBegin   = "<!-- memkeep:begin"
+	ruleEnd     = "<!-- memkeep:end -->"
+
+	// The levels of what serves as a heading without being one.
+	summaryLevel = 7 // the summary of a details element
+	boldLevel    = 8 // a line in bold
 )
 
 type block struct {
@@ -29,50 +41,102 @@ type block struct {
 
 func (b block) text() string { return strings.TrimSpace(strings.Join(b.lines, "\n")) }
 
+// lead is the first line of b, without its bullet.
+func (b block) lead() string { return b.lines[0][bulletLen(b.lines[0]):] }
+
 // outline splits the lines from start on into blocks.
 func outline(lines []string, start int) []block {
 	var blocks []block
+	lastComment := lastLineWith(lines, commentClose)
+	lastRule := lastLineWith(lines, ruleEnd)
 	for i := start; i < len(lines); i++ {
-		line, marks := marker.Cut(lines[i]) // so that marking a note does not make it another one
-		b := block{kind: paragraphBlock, first: i, last: i, lines: []string{line}, markers: marks}
 		previous := &block{kind: headingBlock}
 		if len(blocks) > 0 {
 			previous = &blocks[len(blocks)-1]
 		}
-		switch level, title := atxHeading(line); {
-		case line == "" && marks == marker.Set{}:
+		b := blockAt(lines, i)
+		line := strings.TrimSpace(b.lines[0])
+		switch {
+		case b.kind != paragraphBlock:
+		case strings.HasPrefix(line, ruleBegin) && i < lastRule:
+			b.kind = ruleBlock
+			b.last = nextLineWith(lines, i, ruleEnd)
+		case line == "", isHidden(b.lines[0]):
 			continue
-		case line == "":
-			b.kind = markerBlock
-		case fenceOf(line) != "":
-			i = min(closingFence(lines, i), len(lines)-1)
-			b.kind, b.last, b.lines = codeBlock, i, lines[b.first:i+1:i+1]
-		case isRule(line):
-			if previous.kind == paragraphBlock && previous.first == i-1 && line[0] != '*' {
-				previous.kind, previous.last, previous.level = headingBlock, i, 1+strings.Count(line[:1], "-")
-			}
-			continue
-		case level > 0:
-			b.kind, b.level, b.lines = headingBlock, level, []string{title}
-		case bulletLen(line) > 0:
-			b.kind = itemBlock
-		case strings.HasPrefix(line, "<!--") && strings.Index(line, commentClose) == len(line)-len(commentClose):
+		case strings.HasPrefix(line, commentOpen) && !strings.Contains(line, commentClose) && i < lastComment:
+			i = nextLineWith(lines, i, commentClose)
 			continue
 		}
-		if !previous.continues(b) {
+		if isThematicBreak(b.lines[0]) {
+			previous.underline(line, i)
+			continue
+		}
+		i = b.last
+		if previous.continues(b) {
+			previous.extend(b)
+		} else {
 			blocks = append(blocks, b)
-			continue
 		}
-		previous.extend(b)
 	}
 	return blocks
+}
+
+// blockAt returns the line at i as a block, or the code block that it opens.
+func blockAt(lines []string, i int) block {
+	line, markers := marker.Cut(lines[i]) // so that marking a note does not make it another one
+	b := block{kind: paragraphBlock, first: i, last: i, lines: []string{line}, markers: markers}
+	level, title := headingOf(line)
+	switch {
+	case line == "" && markers != marker.Set{}:
+		b.kind = markerBlock
+	case fenceOf(line) != "":
+		b.kind = codeBlock
+		b.last = min(closingFence(lines, i), len(lines)-1)
+		b.lines = slices.Clip(lines[i : b.last+1])
+	case level > 0:
+		b.kind = headingBlock
+		b.level = level
+		b.lines = []string{title}
+	case bulletLen(line) > 0:
+		b.kind = itemBlock
+	}
+	return b
+}
+
+func lastLineWith(lines []string, part string) int {
+	for i, line := range slices.Backward(lines) {
+		if strings.Contains(line, part) {
+			return i
+		}
+	}
+	return -1
+}
+
+func nextLineWith(lines []string, from int, part string) int {
+	return from + slices.IndexFunc(lines[from:], func(line string) bool { return strings.Contains(line, part) })
+}
+
+// isHidden reports whether a line shows nothing: it is one comment, or a tag of a details element.
+func isHidden(line string) bool {
+	isComment := strings.HasPrefix(line, commentOpen) && strings.Index(line, commentClose) == len(line)-len(commentClose)
+	return isComment || line == "<details>" || line == "</details>"
+}
+
+// underline makes b a heading, if it is a paragraph and the line at i is the dashes or equals signs right under it.
+func (b *block) underline(line string, i int) {
+	if b.kind != paragraphBlock || b.first != i-1 || line[0] == '*' {
+		return
+	}
+	b.kind = headingBlock
+	b.last = i
+	b.level = 1 + strings.Count(line[:1], "-")
 }
 
 // continues reports whether next, which is one line or a code block, is part of b.
 func (b *block) continues(next block) bool {
 	adjacent := next.first == b.last+1
 	switch {
-	case next.kind == headingBlock || next.kind == markerBlock:
+	case next.kind == headingBlock || next.kind == markerBlock || next.kind == ruleBlock:
 		return false
 	case b.kind == itemBlock:
 		return indent(next.lines[0]) >= indent(b.lines[0])+2 || adjacent && next.kind == paragraphBlock
@@ -84,72 +148,30 @@ func (b *block) extend(next block) {
 	if next.first > b.last+1 {
 		b.lines = append(b.lines, "")
 	}
-	b.lines, b.last = append(b.lines, next.lines...), next.last
+	b.lines = append(b.lines, next.lines...)
+	b.last = next.last
 	b.markers.Add(next.markers)
 }
 
-// indent counts a tab as four spaces. It stops far beyond any real depth, since an item's is asked for on each of its lines.
-func indent(line string) int {
-	line = line[:min(len(line), 100)]
-	lead := line[:len(line)-len(strings.TrimLeft(line, " \t"))]
-	return len(lead) + 3*strings.Count(lead, "\t")
-}
-
-func atxHeading(line string) (level int, title string) {
-	text := strings.TrimLeft(line, " ")
-	rest := strings.TrimLeft(text, "#")
-	if level = len(text) - len(rest); level == 0 || level > 6 || indent(line) > 3 || rest != "" && indent(rest) == 0 {
-		return 0, ""
-	}
-	if open := strings.TrimRight(rest, "#"); strings.HasSuffix(open, " ") { // but not the # of C#
-		rest = open
-	}
-	return level, strings.TrimSpace(rest)
-}
-
-func isRule(line string) bool {
-	return len(line) >= 3 && strings.ContainsAny(line[:1], "-=*_") && strings.Trim(line, line[:1]+" ") == ""
-}
-
-// bulletLen is the length of the bullet or number that opens a list item, with the space around it.
-func bulletLen(line string) int {
-	text := strings.TrimLeft(line, " \t")
-	rest := strings.TrimLeft(text, "0123456789")
-	signs := []string{"-", "*", "+", "•"}
-	if rest != text {
-		signs = []string{".", ")"}
-	}
-	for _, sign := range signs {
-		if after, ok := strings.CutPrefix(rest, sign); ok && (indent(after) > 0 || after == "" && rest == text) {
-			return len(line) - len(strings.TrimLeft(after, " \t"))
+// placeMarkers gives each marker that has a line of its own to the block that it
+// touches, the one above first, or else to the next block of its section.
+func placeMarkers(blocks []block) []block {
+	var placed []block
+	var waiting marker.Set
+	for i, b := range blocks {
+		if b.kind != markerBlock {
+			b.markers.Add(waiting)
+			placed = append(placed, b)
+			waiting = marker.Set{}
+			continue
+		}
+		waiting.Add(b.markers)
+		endsSection := i+1 == len(blocks) || blocks[i+1].kind == headingBlock && blocks[i+1].first > b.last+1
+		if n := len(placed) - 1; n >= 0 && (placed[n].last+1 == b.first || endsSection) {
+			placed[n].markers.Add(waiting)
+			placed[n].last = b.last
+			waiting = marker.Set{}
 		}
 	}
-	return 0
-}
-
-// frontMatter reads the simple keys of a YAML header, and returns the line after it.
-func frontMatter(lines []string) (keys map[string]string, end int) {
-	if strings.TrimSpace(lines[0]) != "---" {
-		return nil, 0
-	}
-	keys, last := map[string]string{}, ""
-	var listed []string
-	for i, line := range lines[1:] {
-		key, value, isKey := strings.Cut(line, ":")
-		switch {
-		case strings.TrimSpace(line) == "---" && last != "":
-			keys["tags"] += strings.Join(listed, ",")
-			return keys, i + 2
-		case bulletLen(line) > 0 && last != "":
-			if last == "tags" {
-				listed = append(listed, line[bulletLen(line):])
-			}
-		case isKey && !strings.ContainsAny(key, " \t#"):
-			last = strings.ToLower(key)
-			keys[last] = strings.Trim(value, " \t\"'")
-		case indent(line) == 0 && line != "": // the dashes were a rule
-			return nil, 0
-		}
-	}
-	return nil, 0
+	return placed
 }

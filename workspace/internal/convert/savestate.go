@@ -12,10 +12,11 @@ import (
 	"unicode/utf8"
 
 	"github.com/memkeep/memkeep/schema"
+	"github.com/memkeep/memkeep/workspace/internal/redact"
 )
 
 // SaveState keeps an array of entries in memory/core.json (savestatedev/savestate,
-// MemoryEntry in src/types.ts). Fields that one side does not know ride along
+// MemoryEntry in src/types.ts). Fields that one side does not know are kept
 // at the top level of the entry, so a round trip loses nothing in either direction.
 
 // saveStateNames pairs SaveState's names with ours, where they differ.
@@ -55,8 +56,10 @@ func (s *Source) saveStateEntry(entry schema.Learning, where string) {
 	content := entry.Get("content").Text()
 	pattern, resolution := splitContent(content)
 	n, err := strconv.Atoi(entry.Get(patternLength).Text())
-	if err == nil && n >= 0 && n <= len(content) && utf8.ValidString(content[:n]) {
-		pattern, resolution = content[:n], strings.TrimPrefix(content[n:], contentGap)
+	inRange := err == nil && n >= 0 && n <= len(content)
+	if inRange && utf8.ValidString(content[:n]) {
+		pattern = content[:n]
+		resolution = strings.TrimPrefix(content[n:], contentGap)
 	} else if strings.TrimSpace(content) == "" {
 		s.skip(where, reasonEmpty)
 		return
@@ -121,7 +124,7 @@ func WriteSaveState(w *bufio.Writer, learnings iter.Seq[schema.Learning], now ti
 	separator := "\n"
 	fmt.Fprint(w, "[")
 	for l := range learnings {
-		fmt.Fprint(w, separator, "  ", string(saveStateOf(l, now)))
+		fmt.Fprint(w, separator, "  ", redact.JSON(string(saveStateOf(l, now))))
 		separator = ",\n"
 	}
 	fmt.Fprint(w, "\n]\n")

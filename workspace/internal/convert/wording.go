@@ -7,6 +7,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/memkeep/memkeep/internal/text"
 	"github.com/memkeep/memkeep/schema"
 )
 
@@ -15,7 +16,9 @@ import (
 func cutDate(text string) (date schema.Value, rest string) {
 	const punctuation = " \t-–—:,()[]"
 	for i := 0; i+len(time.DateOnly) <= len(text); i++ {
-		if sign := text[i+4]; text[i] != '1' && text[i] != '2' || sign != text[i+7] || strings.IndexByte("-/_.", sign) < 0 {
+		sign := text[i+4]
+		opensYear := text[i] == '1' || text[i] == '2'
+		if !opensYear || sign != text[i+7] || strings.IndexByte("-/_.", sign) < 0 {
 			continue
 		}
 		end := i + len(time.DateOnly)
@@ -64,32 +67,65 @@ func kindOf(title string) string {
 	return ""
 }
 
-// cutLabel splits a line such as "**Fix**: restart it" into its label, in lower case, and the rest.
-func cutLabel(line string) (label, rest string) {
-	const longest = 24
-	label, _, ok := strings.Cut(line[:min(len(line), longest)], ":")
-	if !ok {
-		return "", line
+// isCollection reports whether a heading or a file name stands over problems and their fixes, as "Troubleshooting",
+// "Known issues" and "Error log" do.
+func isCollection(title string) bool {
+	all := words(title)
+	if slices.Contains(all, "troubleshooting") {
+		return len(all) <= 6
 	}
-	rest = line[len(label)+1:]
-	if strings.Count(label, "**") == 1 {
-		rest = strings.TrimPrefix(rest, "**")
+	if len(all) == 0 || len(all) > 5 || strings.ContainsAny(title, "`\":") {
+		return false
 	}
-	return strings.ToLower(strings.Trim(label, "*_ ")), strings.TrimSpace(rest)
+	for len(all) > 1 && slices.Contains([]string{"md", "log", "and", "fixes", "solutions", "workarounds", "their"}, all[len(all)-1]) {
+		all = all[:len(all)-1]
+	}
+	last := all[len(all)-1]
+	if last == "error" || last == "bug" {
+		return len(all) == 1 && len(words(title)) > 1
+	}
+	if slices.Contains([]string{"gotchas", "pitfalls", "faq"}, last) {
+		return true
+	}
+	// "Permission errors" is a subject, and "Common errors" is not.
+	qualifiers := []string{"common", "known", "frequent", "typical", "recurring", "resolved", "fixed", "open", "active", "past"}
+	isQualified := len(all) == 1 || slices.ContainsFunc(all, func(w string) bool { return slices.Contains(qualifiers, w) })
+	return isQualified && isProblemsWord(last)
 }
 
-// opensNote reports whether line has a label that starts an account of a problem.
-func opensNote(line string) bool {
-	label, _ := cutLabel(line[bulletLen(line):])
-	return slices.Contains([]string{"pattern", "problem", "symptom", "symptoms", "issue", "what"}, label)
+func isProblemsWord(w string) bool {
+	return slices.Contains([]string{"errors", "issues", "problems", "bugs", "failures", "mistakes"}, w)
 }
 
-// isLabel reports whether line has the label of any part of such an account.
-func isLabel(line string) bool {
-	label, _ := cutLabel(line)
-	return opensNote(line) || slices.Contains([]string{
-		"cause", "root cause", "fix", "solution", "resolution", "workaround", "why", "where", "learned", "how to apply",
-	}, label)
+// dateOfID returns the date in the id that a heading such as "[ERR-20260302-001] deploy" opens with.
+func dateOfID(heading string) schema.Value {
+	id, _, _ := strings.Cut(strings.TrimPrefix(heading, "["), " ")
+	parts := strings.Split(id, "-")
+	if len(parts) != 3 {
+		return ""
+	}
+	t, err := time.Parse("20060102", parts[1])
+	if err != nil {
+		return ""
+	}
+	return schema.Time(t)
+}
+
+// tagsOf reads a list of tags, as YAML or a person writes it.
+func tagsOf(list string) schema.Value {
+	tags := strings.FieldsFunc(list, func(r rune) bool { return strings.ContainsRune("[], \"'#`", r) })
+	if len(tags) == 0 {
+		return ""
+	}
+	return schema.Strings(tags)
+}
+
+// cutAt drops what follows the first limit bytes. It adds no ellipsis, which would be part of a pattern.
+func cutAt(s string, limit int) string {
+	if len(s) <= limit {
+		return s
+	}
+	return strings.TrimSuffix(text.ClipBytes(s, limit), "…")
 }
 
 // splitNote finds a pattern and a resolution in a note with no title: the two
@@ -100,7 +136,8 @@ func splitNote(text string) (pattern, resolution string) {
 	if fenceOf(first) != "" || strings.HasPrefix(first, "|") {
 		return text, ""
 	}
-	if first = first[bulletLen(first):]; opensNote(first) {
+	first = first[bulletLen(first):]
+	if lineRole(first) == problemRole {
 		if _, problem := cutLabel(first); problem != "" {
 			return problem, join("")
 		}
@@ -123,7 +160,8 @@ func promotedNote(line string) (schema.Learning, bool) {
 	line, opens := strings.CutPrefix(line, "- **")
 	pattern, rest, _ := strings.Cut(line, "**: ")
 	at := strings.LastIndex(rest, "(LRN-")
-	if !opens || at < 0 || !strings.HasSuffix(rest, ")") || strings.Contains(line, "\n") || strings.Contains(rest[at:], " ") {
+	endsInID := at >= 0 && strings.HasSuffix(rest, ")") && !strings.Contains(rest[at:], " ")
+	if !opens || !endsInID || strings.Contains(line, "\n") {
 		return schema.Learning{}, false
 	}
 	return learning(unescape(pattern), unescape(strings.TrimSpace(rest[:at])), textField(schema.FieldID, rest[at+1:len(rest)-1])), true
@@ -156,12 +194,14 @@ func archivedEntry(text, where string) (summary, content, source, reason string)
 		case label == "reason":
 			reason = rest
 		case label == "full content":
-			body, inContent = append(body, rest), true
+			body = append(body, rest)
+			inContent = true
 		default:
 			body = append(body, line)
 		}
 	}
-	if content = strings.TrimSpace(strings.Join(body, "\n")); summary == "" {
+	content = strings.TrimSpace(strings.Join(body, "\n"))
+	if summary == "" {
 		summary, content = splitNote(content)
 	}
 	return summary, content, cmp.Or(source, where), reason

@@ -64,7 +64,7 @@ func (e *Exam) Run(ctx context.Context, name string, check Check) {
 
 // Report adds a finding to the check that is running.
 func (e *Exam) Report(severity Severity, fix, format string, args ...any) {
-	e.Findings = append(e.Findings, Finding{e.running, severity, redact.Secrets(fmt.Sprintf(format, args...)), fix})
+	e.Findings = append(e.Findings, Finding{e.running, severity, redact.Secrets(fmt.Sprintf(format, args...)), redact.Secrets(fix)})
 }
 
 // View runs fn on the state. If fn has to run again, what it reported before is dropped. A check may ignore the error,

@@ -51,7 +51,8 @@ func (s *Store) Add(ctx context.Context, e Entry, now time.Time) (Row, error) {
 		return Row{}, err
 	}
 	// Microseconds are what the team database keeps.
-	e.ID, e.CreatedAt = id.String(), now.UTC().Truncate(time.Microsecond)
+	e.CreatedAt = now.UTC().Truncate(time.Microsecond)
+	e.ID = id.String()
 	if err := e.Validate(); err != nil {
 		return Row{}, err
 	}

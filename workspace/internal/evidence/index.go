@@ -96,7 +96,8 @@ func (x *index) compact(horizon time.Time) {
 	var kept []block
 	for _, b := range x.Blocks {
 		if n := len(kept) - 1; n >= 0 && max(kept[n].Newest, b.Newest) <= horizon.UnixMicro() {
-			kept[n].End, kept[n].Newest = b.End, max(kept[n].Newest, b.Newest)
+			kept[n].End = b.End
+			kept[n].Newest = max(kept[n].Newest, b.Newest)
 			continue
 		}
 		kept = append(kept, b)

@@ -93,7 +93,9 @@ func (l log) lines(start, end int64, visit func(offset int64, line []byte) bool)
 			return err
 		}
 		if len(long) > 0 {
-			line, long = append(long, line...), nil
+			long = append(long, line...)
+			line = long
+			long = nil
 		}
 		if len(line) == 0 || !visit(start, line) {
 			return nil

@@ -25,6 +25,8 @@ type state struct {
 	renames []rename
 	// linked has the ids of the new learnings that name another learning.
 	linked []string
+	// placements has the tracked items that are stored here, and visible.
+	placements []placement
 }
 
 type rename struct{ theirs, ours string }
@@ -55,7 +57,10 @@ func (b *batch) run(ctx context.Context, size int, progress func(done, total int
 	if b.next < len(items) {
 		return nil
 	}
-	return b.relink()
+	if err := b.relink(); err != nil {
+		return err
+	}
+	return b.supersedeOutdated()
 }
 
 // prepare keeps new ids clear of the source's, and counts how much of its L1 has no room here.
@@ -93,9 +98,18 @@ func (b *batch) importItem(item convert.Item) {
 	if hadSecret && (b.isStored(item.Learning) || b.tx.IsPurged(item.Key())) {
 		l = item.Learning // a direct edit stored it with its secret, so that is how it is known
 	}
+	if l.ID() != item.ID() {
+		l = l.With(schema.FieldID, "") // it was a secret
+	}
 	stored, arrival := b.offer(l)
 	if id := item.ID(); id != "" && !stored.IsZero() && stored.ID() != id {
 		b.renames = append(b.renames, rename{id, stored.ID()})
+	}
+	if item.Tracked && !stored.IsZero() && !stored.Hidden() {
+		b.placements = append(b.placements, placement{
+			subject: subjectOf(l), id: stored.ID(),
+			isNew: arrival == archiver.ArrivedNew, isSuperseded: stored.Get(schema.FieldSupersededBy) != "",
+		})
 	}
 	switch arrival {
 	case archiver.ArrivedForgotten, archiver.ArrivedPurged:

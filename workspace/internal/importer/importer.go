@@ -21,6 +21,7 @@ type Result struct {
 	Redacted   int // new ones that held a secret
 	Undated    int // new ones whose timestamp is not a time
 	Marked     int // duplicates that took a marker which their note has gained
+	Superseded int // older fixes that a new one from the same file replaced
 	Skipped    []convert.Skip
 }
 

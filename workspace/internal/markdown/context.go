@@ -10,6 +10,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/memkeep/memkeep/internal/text"
 	"github.com/memkeep/memkeep/schema"
 	"github.com/memkeep/memkeep/workspace/internal/redact"
 )
@@ -66,13 +67,13 @@ func (c Context) Render(limit int) string {
 	b.left += others
 	working := c.bestOfWorking(b, entry)
 
-	text := contextTitle + contextNote + state.String() + pinned.String() + recent.String() + working.String() + evidence.String()
+	body := contextTitle + contextNote + state.String() + pinned.String() + recent.String() + working.String() + evidence.String()
 	learnings := len(c.Pinned) + len(c.Recent) + len(c.Working) - len(pinned.lines) - len(recent.lines) - len(working.lines)
 	footer := c.leftOut(learnings, len(c.Evidence)-len(evidence.lines))
-	if length(text+footer) > limit {
+	if length(body+footer) > limit {
 		footer = "\nMore was left out.\n"
 	}
-	return cut(text+footer, limit)
+	return text.Clip(body+footer, limit)
 }
 
 // bestOfWorking chooses by worth, and prints in the order given.
@@ -116,7 +117,7 @@ func (c Context) stateLines(longest int) []string {
 			return slices.Contains([]schema.Value{schema.Null, "{}", "[]", `""`}, m.Value)
 		})
 		if len(members) > 0 {
-			lines = append(lines, fmt.Sprintf("- %s: %s\n", part.Name, cut(visible(string(schema.Object(members...))), longest)))
+			lines = append(lines, fmt.Sprintf("- %s: %s\n", part.Name, text.Clip(visible(string(schema.Object(members...))), longest)))
 		}
 	}
 	return lines
@@ -131,14 +132,15 @@ func learningLine(l schema.Learning, longest int) string {
 // oneWord leaves a plain name as it is, and quotes any other.
 func oneWord(name string) string {
 	const longest = 60
-	if len(name) > longest || strings.ContainsFunc(name, func(r rune) bool { return r > '~' || r <= ' ' || strings.ContainsRune("#<>\"`", r) }) {
+	needsQuotes := func(r rune) bool { return r > '~' || r <= ' ' || strings.ContainsRune("#<>\"`", r) }
+	if len(name) > longest || strings.ContainsFunc(name, needsQuotes) {
 		return quoted(name, longest)
 	}
 	return name
 }
 
 // quoted keeps stored text on one line and between quotes that it cannot close.
-func quoted(text string, longest int) string { return strconv.Quote(cut(text, longest)) }
+func quoted(stored string, longest int) string { return strconv.Quote(text.Clip(stored, longest)) }
 
 // visible escapes what JSON leaves raw and a terminal or a reader could take for a line break.
 func visible(text string) string {

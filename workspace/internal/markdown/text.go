@@ -9,17 +9,17 @@ import (
 	"fmt"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/memkeep/memkeep/archiver"
+	"github.com/memkeep/memkeep/internal/text"
 	"github.com/memkeep/memkeep/schema"
 	"github.com/memkeep/memkeep/workspace/internal/redact"
 )
 
-// inline returns text for the middle of a line, with nothing in it that Markdown would act on.
-func inline(text string) string {
+// inline returns stored text for the middle of a line, with nothing in it that Markdown would act on.
+func inline(stored string) string {
 	var out strings.Builder
-	for _, r := range strings.Join(strings.Fields(redact.Terminal(text)), " ") {
+	for _, r := range text.Squeeze(redact.Terminal(stored)) {
 		if strings.ContainsRune("\\`*_[]<>|&~", r) {
 			out.WriteByte('\\')
 		}
@@ -28,25 +28,19 @@ func inline(text string) string {
 	return out.String()
 }
 
-// fenced returns text as a code block that nothing in it can close.
-func fenced(text string) string {
-	longest, run := 2, 0
-	for _, r := range text {
-		if run++; r != '`' {
-			run = 0
-		}
-		longest = max(longest, run)
+// Fence returns a code fence that nothing in content can close.
+func Fence(content string) string {
+	longest := 2
+	for run := range strings.FieldsFuncSeq(content, func(r rune) bool { return r != '`' }) {
+		longest = max(longest, len(run))
 	}
-	fence := strings.Repeat("`", longest+1)
-	return fence + "text\n" + redact.Terminal(strings.ReplaceAll(text, "\r\n", "\n")) + "\n" + fence + "\n"
+	return strings.Repeat("`", longest+1)
 }
 
-// cut shortens text to at most n characters.
-func cut(text string, n int) string {
-	if utf8.RuneCountInString(text) <= n {
-		return text
-	}
-	return fmt.Sprintf("%.*s…", max(n-1, 0), text)
+// fenced returns content as a code block.
+func fenced(content string) string {
+	fence := Fence(content)
+	return fence + "text\n" + redact.Terminal(content) + "\n" + fence + "\n"
 }
 
 // Note returns a learning as one item of a list.

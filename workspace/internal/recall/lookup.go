@@ -122,8 +122,10 @@ func (m *memory) fill(ctx context.Context, report *logs.Report) (Found, error) {
 		for _, fixes := range [][]logs.Fix{c.Fixes, c.Related} {
 			for i, fix := range fixes {
 				l, tier, _ := m.tx.Find(fix.ID)
-				found[fix.ID] = m.present(l, tier)
-				fixes[i].Pattern = found[fix.ID].Shown.Pattern() // not that of a learning that it superseded
+				id := redact.Secrets(fix.ID) // it is printed, and may have been written by hand
+				found[id] = m.present(l, tier)
+				fixes[i].ID = id
+				fixes[i].Pattern = found[id].Shown.Pattern() // not that of a learning that it superseded
 			}
 		}
 	}

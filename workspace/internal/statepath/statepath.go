@@ -66,9 +66,11 @@ func ParseValue(path, text string) (schema.Value, error) {
 	return value, nil
 }
 
-// Redact redacts a value in view of the name that it is stored under, as in db.password or db.passwords.0.
-func Redact(path string, value schema.Value) schema.Value {
-	path = strings.TrimRight(path, ".-0123456789")
-	name := path[strings.LastIndexByte(path, '.')+1:]
-	return redact.Value(schema.Object(schema.Member{Name: name, Value: value})).Members()[0].Value
+// Redact redacts the names in a path, and a value in view of the name that it is stored under, as in db.password or
+// db.passwords.0.
+func Redact(path string, value schema.Value) (string, schema.Value) {
+	named := strings.TrimRight(path, ".-0123456789")
+	value = redact.Member(named[strings.LastIndexByte(named, '.')+1:], value)
+	// Brackets have a meaning in a path, so the mask goes without them.
+	return strings.ReplaceAll(redact.Secrets(path), redact.Mask, strings.Trim(redact.Mask, "[]")), value
 }

@@ -19,12 +19,13 @@ func (a *app) importCommand() *cobra.Command {
 
   another workspace, or its memory.json or archived_memory.json
   SaveState's memory/core.json, or the folder that holds it
-  Markdown notes, such as MEMORY.md and memory/2026-01-05.md
+  Markdown notes, such as MEMORY.md, memory/2026-01-05.md, ERRORS.md or a troubleshooting guide
   the reference MCP memory server's memory.jsonl
   the file that "engram export" writes
   what "memkeep export" writes, or any JSON Lines with a pattern and a resolution
 
 It can be repeated: nothing is doubled, and nothing forgotten or purged comes back. Secrets are redacted.
+If the file now has another fix for a pattern, that supersedes the old one.
 A learning that names no tier goes to L3, where search finds it.`,
 		Example: "  memkeep import ../other-project --dry-run\n  memkeep import ~/notes\n  memkeep import engram-export.json",
 		Args:    takes("the PATH"),
@@ -44,6 +45,7 @@ A learning that names no tier goes to L3, where search finds it.`,
 		}),
 	}
 	cmd.Flags().BoolVar(&opts.DryRun, "dry-run", false, "report what would come in, and change nothing")
+	cmd.Flags().BoolVar(&opts.Personal, "personal", false, "also Engram's notes of personal scope")
 	return cmd
 }
 
@@ -60,6 +62,7 @@ func (a *app) printImported(result workspace.Imported, dryRun bool) {
 		{result.Renamed, "with a new id, since the old one was taken"},
 		{result.Redacted, "with a secret redacted"},
 		{result.Undated, "with a date that is not like 2026-03-01, and so aged from today"},
+		{result.Superseded, "in place of an older fix from the same file"},
 		{result.Duplicates, "here already"},
 		{result.Marked, "of those with a new marker"},
 	} {

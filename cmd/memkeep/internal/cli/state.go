@@ -32,7 +32,7 @@ func (a *app) stateCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.print(stateResult{path, value}, func() { a.printValue(path, value) })
+			return a.print(stateResult{workspace.Printable(path), value}, func() { a.printValue(path, value) })
 		}),
 	}, &cobra.Command{
 		Use:   "set PATH VALUE",
@@ -47,7 +47,7 @@ otherwise as a string. health_status.overall is HEALTHY, DEGRADED or CRITICAL.`,
 			if err != nil {
 				return err
 			}
-			return a.print(stateResult{args[0], value}, func() { a.printf("%s is %s\n", args[0], string(value)) })
+			return a.print(stateResult{workspace.Printable(args[0]), value}, func() { a.printf("%s is %s\n", args[0], string(value)) })
 		}),
 	})
 	return cmd

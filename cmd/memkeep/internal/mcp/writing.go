@@ -131,7 +131,7 @@ func setState(ctx context.Context, w *workspace.Workspace, in stateInput, out *s
 	if errors.Is(err, workspace.ErrBadRequest) {
 		return advised{err, "correct the path or the value; the lock is set by infra_lock, and learnings by add_learning"}
 	}
-	out.Path = in.Path
+	out.Path = workspace.Printable(in.Path)
 	out.Value = text.ClipBytes(string(stored), 2*longestLabel)
 	return err
 }
