@@ -58,14 +58,19 @@ func (p *publisher) Add(entries []segments.Entry) error {
 
 // publish makes the draft the newest generation, which holds the given version of the archive.
 func (p *publisher) publish(version string, policy segments.MergePolicy) error {
-	published, err := p.writer.Publish(p.ctx, version, policy)
+	generation, err := p.writer.Publish(p.ctx, version, policy)
 	if err != nil {
 		return err
 	}
 	p.close()
 	p.set.Close()
-	*p.set = *published
+	// Collect before the new generation is open: Windows deletes no link to an open file.
 	p.folder.Collect()
+	published, err := segments.OpenGeneration(generation)
+	if err != nil {
+		return err
+	}
+	*p.set = *published
 	return nil
 }
 

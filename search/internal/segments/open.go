@@ -46,15 +46,15 @@ func Open(folder generations.Folder) *Set {
 	if err != nil {
 		return new(Set)
 	}
-	set, err := openGeneration(generation)
+	set, err := OpenGeneration(generation)
 	if err != nil {
 		return new(Set)
 	}
 	return set
 }
 
-// openGeneration releases the generation if it fails, and otherwise when the set is closed.
-func openGeneration(generation *generations.Generation) (*Set, error) {
+// OpenGeneration reads one generation. It releases it if it fails, and otherwise when the set is closed.
+func OpenGeneration(generation *generations.Generation) (*Set, error) {
 	s := &Set{stored: &stored{generation: generation}}
 	err := Guard(func() error {
 		if err := s.stored.open(); err != nil {

@@ -81,7 +81,9 @@ func TestGenerationsAnswerAsASetInMemory(t *testing.T) {
 		must(t, w.Delete(ids))
 		must(t, w.Add(added))
 		policy := MergePolicy(round % 4)
-		next, err := w.Publish(t.Context(), fmt.Sprint(round), policy)
+		generation, err := w.Publish(t.Context(), fmt.Sprint(round), policy)
+		must(t, err)
+		next, err := OpenGeneration(generation)
 		must(t, err)
 		stored.Close()
 		stored = next
@@ -127,8 +129,8 @@ func TestAMergeThatFailsIsReported(t *testing.T) {
 		_ = os.Mkdir(filepath.Join(w.draft.Path, "store", fmt.Sprintf("%012x.zap", n)), 0o700)
 		_ = os.WriteFile(filepath.Join(w.draft.Path, "store", fmt.Sprintf("%012x.zap", n), "file"), nil, 0o600)
 	}
-	if set, err := w.Publish(t.Context(), "1", MergeAll); err == nil {
-		set.Close()
+	if generation, err := w.Publish(t.Context(), "1", MergeAll); err == nil {
+		generation.Release()
 		t.Error("the generation was published")
 	}
 }

@@ -100,7 +100,7 @@ func (w *Writer) flush() error {
 }
 
 // Publish merges segments, makes the draft the newest generation, and returns that. See [Set.Version] for version.
-func (w *Writer) Publish(ctx context.Context, version string, policy MergePolicy) (*Set, error) {
+func (w *Writer) Publish(ctx context.Context, version string, policy MergePolicy) (*generations.Generation, error) {
 	if err := w.flush(); err != nil {
 		return nil, err
 	}
@@ -122,7 +122,7 @@ func (w *Writer) Publish(ctx context.Context, version string, policy MergePolicy
 	if err != nil {
 		return nil, fmt.Errorf("publish search index: %w", err)
 	}
-	return openGeneration(generation)
+	return generation, nil
 }
 
 func (w *Writer) storeSummary(version string) error {
