@@ -40,6 +40,7 @@ const (
 	StateSet     Action = "state"        // health, handoff or another top-level field changed
 	LockSet      Action = "lock"         // the infra lock changed
 	Unauthorized Action = "unauthorized" // a direct edit that its persona had no right to make; it is kept
+	Overruled    Action = "overruled"    // a merge did not keep a value that somebody saved
 )
 
 // An Edit is one difference between the stored archive and the state.

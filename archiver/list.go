@@ -4,13 +4,14 @@ import "github.com/memkeep/memkeep/schema"
 
 // A list keeps learnings in order and finds them by id or by content in constant time.
 type list struct {
-	slots []schema.Learning // a removed learning leaves a zero
-	ids   map[string]int
-	keys  map[schema.Key]int
+	slots   []schema.Learning // a removed learning leaves a zero
+	ids     map[string]int
+	keys    map[schema.Key]int
+	unnamed map[string]int // those with no id, by pattern
 }
 
 func newList(learnings ...schema.Learning) *list {
-	ls := &list{slots: make([]schema.Learning, 0, len(learnings)), ids: map[string]int{}, keys: map[schema.Key]int{}}
+	ls := &list{slots: make([]schema.Learning, 0, len(learnings)), ids: map[string]int{}, keys: map[schema.Key]int{}, unnamed: map[string]int{}}
 	for _, l := range learnings {
 		ls.append(l)
 	}
@@ -19,10 +20,11 @@ func newList(learnings ...schema.Learning) *list {
 
 func (ls *list) append(l schema.Learning) {
 	ls.slots = append(ls.slots, l)
-	if id := l.ID(); id != "" {
-		if _, taken := ls.ids[id]; !taken {
-			ls.ids[id] = len(ls.slots) - 1
-		}
+	id := l.ID()
+	if id == "" {
+		ls.unnamed[l.Pattern()] = len(ls.slots) - 1
+	} else if _, taken := ls.ids[id]; !taken {
+		ls.ids[id] = len(ls.slots) - 1
 	}
 	ls.keys[l.Key()] = len(ls.slots) - 1
 }
@@ -62,6 +64,14 @@ func (ls *list) byID(id string) (schema.Learning, bool) {
 
 func (ls *list) byKey(key schema.Key) (schema.Learning, bool) {
 	if i, ok := ls.keys[key]; ok {
+		return ls.slots[i], true
+	}
+	return schema.Learning{}, false
+}
+
+// unnamedWith returns a learning that has the pattern and no id.
+func (ls *list) unnamedWith(pattern string) (schema.Learning, bool) {
+	if i, ok := ls.unnamed[pattern]; ok && pattern != "" {
 		return ls.slots[i], true
 	}
 	return schema.Learning{}, false

@@ -2,6 +2,7 @@ package archiver
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/memkeep/memkeep/schema"
 )
@@ -9,8 +10,12 @@ import (
 // A Version is memory.json as some writer saved it.
 type Version struct {
 	schema.Memory
-	// Base is the published version that the writer started from, or nil if its revision is missing or unknown.
+	// Base is the version that the writer started from: a published one, or an earlier save that this one continues. It
+	// is nil if the revision is missing or unknown.
 	Base *schema.Memory
+	// Earlier is set if Base is a save that the writer may not have seen. It is what that save was made from, and the
+	// merge reports each value that goes back to it.
+	Earlier *schema.Memory
 	// Late marks a version that was saved before one that is already merged. It loses conflicts.
 	Late bool
 	// Partial marks what was salvaged from a broken file. Only its learnings count, and a gap is no removal.
@@ -18,12 +23,13 @@ type Version struct {
 }
 
 // Merge takes in what a writer changed, and nothing that the writer merely carried along from a stale read.
-// No learning is lost or doubled, and no published id changes.
+// No learning is lost or doubled, and no published id changes. Saved values that do not prevail are noted as [Overruled].
 func (s *State) Merge(v Version) {
-	m := merge{State: s, Version: v, base: newList(), theirs: newList(v.Learnings...), held: map[string]bool{}}
-	if v.Base != nil {
-		m.base = newList(v.Base.Learnings...)
+	m := &merge{
+		State: s, Version: v, earlier: listIn(v.Earlier), base: listIn(v.Base), theirs: newList(v.Learnings...),
+		otherWriter: !schema.SamePersona(v.UpdatedBy(), s.memory.UpdatedBy()), held: map[string]bool{},
 	}
+	sawWholeList := m.sawWholeList()
 	before := len(s.changes)
 	s.ReserveIDs(v.Learnings)
 	for _, l := range v.Learnings {
@@ -36,20 +42,35 @@ func (s *State) Merge(v Version) {
 		return
 	}
 	m.archiveDropped()
-	m.followOrder()
+	if sawWholeList {
+		m.followOrder()
+	}
 	if len(s.changes) > before {
 		m.authorize(schema.MayLearn, "changed learnings")
 	}
+	ours := s.memory
 	m.mergeFields()
+	m.checkFields(ours)
+	m.reportOverruled()
+}
+
+// listIn returns the learnings of a version, which may be nil.
+func listIn(m *schema.Memory) *list {
+	if m == nil {
+		return newList()
+	}
+	return newList(m.Learnings...)
 }
 
 // A merge is one call of [State.Merge].
 type merge struct {
 	*State
 	Version
-	base, theirs *list
-	held         map[string]bool // the ids, in the state, of what the version holds
-	order        []string        // the same, in the version's order
+	earlier, base, theirs *list
+	otherWriter           bool            // the state was last changed by another persona
+	held                  map[string]bool // the ids, in the state, of what the version holds
+	order                 []string        // the same, in the version's order
+	overruled             overruling
 }
 
 // take merges one learning of the version and returns what stands for it in the state, or zero for purged text.
@@ -63,18 +84,49 @@ func (m *merge) take(theirs schema.Learning) schema.Learning {
 			return m.revise(base, ours, theirs)
 		}
 	}
-	if ours, ok := m.FindContent(key); ok {
-		if m.Late {
-			return ours
+	ours, known := m.FindContent(key)
+	if !known {
+		if ours, ok := m.correctedWithoutBase(theirs); ok {
+			return m.correct(ours, theirs)
 		}
-		return m.edit(ours, absorb(ours, theirs), "a second copy brought other fields")
+		ours, known = m.findRespaced(theirs)
 	}
-	return m.admit(theirs, schema.L1, Added, "written into memory.json")
+	if !known {
+		return m.admit(theirs, schema.L1, Added, "written into memory.json")
+	}
+	merged := ours
+	if !m.Late {
+		merged = m.edit(ours, absorb(ours, theirs), "a second copy brought other fields")
+	}
+	m.checkLearning(schema.Learning{}, ours, theirs, merged)
+	return merged
+}
+
+// correctedWithoutBase finds the learning of memory.json whose resolution a version with no revision has changed.
+func (m *merge) correctedWithoutBase(theirs schema.Learning) (schema.Learning, bool) {
+	if m.Base != nil || m.Revision != "" || m.Partial {
+		return schema.Learning{}, false
+	}
+	ours, ok := m.active.byID(theirs.ID())
+	if !ok || ours.Pattern() != theirs.Pattern() {
+		return schema.Learning{}, false
+	}
+	_, isCopy := m.theirs.byKey(ours.Key()) // the original is still there, so this is another learning
+	return ours, !isCopy && !m.held[ours.ID()]
+}
+
+// correct takes the resolution and the fields that a version with no base gives a learning.
+func (m *merge) correct(ours, theirs schema.Learning) schema.Learning {
+	if m.Late {
+		return m.revise(ours.With(schema.FieldResolution, ""), ours, withTextOf(ours, theirs))
+	}
+	return m.revise(ours, ours, withTextOf(absorb(ours, theirs), theirs))
 }
 
 // revise merges the writer's form of a known learning. Text of theirs that does not prevail goes to the history, and is
 // recognised when it comes again.
 func (m *merge) revise(base, ours, theirs schema.Learning) schema.Learning {
+	saved := theirs
 	if ours.Key() != base.Key() && m.records.Former[theirs.Key()].ID == ours.ID() {
 		theirs = withTextOf(theirs, base) // their edit was merged before, and another has followed it
 	}
@@ -83,6 +135,7 @@ func (m *merge) revise(base, ours, theirs schema.Learning) schema.Learning {
 		merged = withTextOf(merged, ours)
 	}
 	merged = m.edit(ours, merged, "a direct edit")
+	m.checkLearning(base, ours, saved, merged)
 	if key := theirs.Key(); key != base.Key() && key != merged.Key() {
 		m.records.Former[key] = Former{ours.ID(), m.in.Now.Add(formerLife)}
 		if merged.Key() == ours.Key() {
@@ -103,12 +156,16 @@ func (m *merge) baseOf(theirs schema.Learning, key schema.Key) (schema.Learning,
 		return base, true
 	}
 	base, ok := m.base.byID(theirs.ID())
+	if theirs.ID() == "" {
+		base, ok = m.base.unnamedWith(theirs.Pattern())
+	}
 	if !ok || !sharesHalf(base, theirs) {
 		return base, false
 	}
 	_, isCopy := m.theirs.byKey(base.Key()) // the original is still there, so this is another learning
 	known, isKnown := m.byKey(key)
-	return base, !isCopy && (!isKnown || known.ID() == base.ID())
+	ours, _ := m.counterpart(base) // it has another id than the base's if that was taken, or missing
+	return base, !isCopy && (!isKnown || known.ID() == base.ID() || known.ID() == ours.ID())
 }
 
 func sharesHalf(a, b schema.Learning) bool {
@@ -134,11 +191,17 @@ func (m *merge) archiveDropped() {
 	}
 }
 
-// followOrder adopts the order of a writer that saw the whole list as it is.
-func (m *merge) followOrder() {
-	if m.Late || m.Revision != m.memory.Revision {
-		return
+// sawWholeList reports whether the writer started from the list as it is.
+func (m *merge) sawWholeList() bool {
+	if m.Late {
+		return false
 	}
+	sameContent := func(a, b schema.Learning) bool { return a.Key() == b.Key() }
+	return m.Revision == m.memory.Revision || m.Base != nil && slices.EqualFunc(m.Base.Learnings, m.active.all(), sameContent)
+}
+
+// followOrder gives L1 the order of the version, if that has all of it.
+func (m *merge) followOrder() {
 	var ordered []schema.Learning
 	for _, id := range m.order {
 		if l, ok := m.active.byID(id); ok {

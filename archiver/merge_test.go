@@ -108,11 +108,16 @@ func TestMergeRules(t *testing.T) {
 		"a lock that it saw":       {base: "lock=@Watchdog", theirs: "lock= updated_by=@Watchdog"},
 		"no right to the change":   {base: "health=ok", theirs: "health=bad updated_by=@Infra-Bot", want: "health=bad", unauthorized: true},
 
-		"no base":                   {base: unknown, ours: "1:a:x health=ok zone=eu", theirs: "2:b:y health=bad", want: "1:a:x 2:b:y health=bad zone=eu"},
-		"no base, so no edit":       {base: unknown, ours: "1:a:x", theirs: "1:a:y", want: "1:a:x 2:a:y,former_id=LRN-1"},
-		"no base, another's lock":   {base: unknown, ours: "lock=@Watchdog", theirs: "lock= updated_by=@Master-Architect", want: "lock=@Watchdog"},
-		"no base, and no persona":   {base: unknown, ours: "lock=@Watchdog", theirs: "lock=", want: "lock=@Watchdog"},
-		"no base, the holder's own": {base: unknown, ours: "lock=@Watchdog", theirs: "lock= updated_by=@Watchdog"},
+		"no base":                         {base: unknown, ours: "1:a:x health=ok zone=eu", theirs: "2:b:y health=bad", want: "1:a:x 2:b:y health=bad zone=eu"},
+		"no revision, another resolution": {base: unknown, ours: "1:a:x", theirs: "1:a:y,note=n", want: "1:a:y,note=n", history: "x"},
+		"the same, but late":              {base: unknown, ours: "1:a:x", theirs: "1:a:y", late: true, want: "1:a:x", history: "y"},
+		"the same, beside the first":      {base: unknown, ours: "1:a:x", theirs: "1:a:y 1:a:x", want: "2:a:y,former_id=LRN-1 1:a:x"},
+		"the same, for an archived id":    {base: unknown, ours: " ", archive: "1:a:x", theirs: "1:a:y", want: "2:a:y,former_id=LRN-1", wantArchive: "1:a:x"},
+		"no revision, another pattern":    {base: unknown, ours: "1:a:x", theirs: "1:b:x", want: "1:a:x 2:b:x,former_id=LRN-1"},
+		"an edit of one with no id":       {base: ":a:x", ours: "1:a:x", theirs: ":a:y", want: "1:a:y", history: "x"},
+		"no base, another's lock":         {base: unknown, ours: "lock=@Watchdog", theirs: "lock= updated_by=@Master-Architect", want: "lock=@Watchdog"},
+		"no base, and no persona":         {base: unknown, ours: "lock=@Watchdog", theirs: "lock=", want: "lock=@Watchdog"},
+		"no base, the holder's own":       {base: unknown, ours: "lock=@Watchdog", theirs: "lock= updated_by=@Watchdog"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			archive := storedLearnings(shorthand(c.archive).Learnings)
@@ -138,6 +143,41 @@ func TestMergeRules(t *testing.T) {
 			}
 			if got := slices.ContainsFunc(s.Changes(), func(c archiver.Change) bool { return c.Action == archiver.Unauthorized }); got != c.unauthorized {
 				t.Errorf("reported as unauthorized: %v", got)
+			}
+		})
+	}
+}
+
+func TestOverruledValuesAreNamed(t *testing.T) {
+	for name, c := range map[string]struct {
+		earlier, base, ours, theirs string
+		want                        string // the end of the report's first clause, or "" for no report
+	}{
+		"a fresh read":               {base: "1:a:x health=ok", ours: "1:a:x health=ok", theirs: "1:a:y health=bad"},
+		"additions that it lacks":    {base: "1:a:x", ours: "1:a:x 2:b:y zone=eu", theirs: "1:a:x 2:c:z"},
+		"a stale field":              {base: "health=ok", ours: "health=bad", theirs: "health=ok zone=eu", want: "did not change health"},
+		"a stale lock":               {base: "lock=", ours: "lock=@A", theirs: "lock= zone=eu", want: "did not change context_handoff.infra_lock;"},
+		"a stale text":               {base: "1:a:x", ours: "1:a:y", theirs: "1:a:x zone=eu", want: "did not change LRN-1.resolution"},
+		"a removal that lost":        {base: "zone=eu", ours: "zone=us", theirs: "health=ok", want: "did not change zone"},
+		"another persona's value":    {base: "health=ok", ours: "health=bad updated_by=@A", theirs: "health=worse", want: "a newer value of health"},
+		"the same persona's value":   {base: "health=ok", ours: "health=bad", theirs: "health=worse"},
+		"a save that it may not see": {earlier: "health=ok", base: "health=bad", ours: "health=bad", theirs: "health=ok zone=eu", want: "a newer value of health"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := archiver.New(archiver.Input{Memory: shorthand(c.ours), Archive: storedLearnings{}, Config: schema.DefaultConfig(), Now: time.Now()})
+			v := archiver.Version{Memory: shorthand(c.theirs), Base: new(shorthand(c.base))}
+			if c.earlier != "" {
+				v.Earlier = new(shorthand(c.earlier))
+			}
+			s.Merge(v)
+			got := ""
+			for _, change := range s.Changes() {
+				if change.Action == archiver.Overruled {
+					got += change.Reason
+				}
+			}
+			if !strings.Contains(got, c.want) || c.want == "" && got != "" {
+				t.Errorf("reported %q, want %q", got, c.want)
 			}
 		})
 	}

@@ -196,7 +196,14 @@ func (w *Workspace) Archive(ctx context.Context) (Trimmed, error) {
 	if err != nil {
 		return Trimmed{}, err
 	}
-	result, err := w.access.Commit(ctx, env, nil)
+	var overruled []Event
+	result, err := w.access.Commit(ctx, env, func(tx *store.Tx) error {
+		overruled = tx.JustOverruled() // a watch is quicker than the hook that follows a save
+		return nil
+	})
+	for _, e := range overruled {
+		w.access.Warnf("%s", e.Reason)
+	}
 	trimmed := Trimmed{Changes: access.PrintableChanges(result.Changes)}
 	for _, c := range trimmed.Changes {
 		if c.From == schema.L1 && c.To > schema.L1 {

@@ -3,6 +3,7 @@ package workspace
 import (
 	"time"
 
+	"github.com/memkeep/memkeep/archiver"
 	"github.com/memkeep/memkeep/schema"
 	"github.com/memkeep/memkeep/workspace/internal/access"
 	"github.com/memkeep/memkeep/workspace/internal/audit"
@@ -31,6 +32,8 @@ type Status struct {
 	AuditOverdue bool      `json:"audit_overdue"`
 	// Unauthorized lists the direct edits of the last week that their persona had no right to make. They were kept.
 	Unauthorized []Event `json:"unauthorized"`
+	// Overruled lists the saves of the last day of which a merge did not keep every value.
+	Overruled []Event `json:"overruled"`
 	// Secrets says which learnings of L1 and L2, or fields of the state, hold a secret that was written in by hand.
 	Secrets []string `json:"secrets"`
 	// Problems says which file cannot be read, or holds a value that the protocol does not allow.
@@ -53,7 +56,8 @@ func (w *Workspace) Status() (Status, error) {
 		s = Status{
 			Root: w.access.Root, Revision: m.Revision, Health: redact.Secrets(m.Health()), Lock: lockState(m.InfraLock()), Learnings: tx.Counts(),
 			Watching: w.Watched(), AuditedAt: tx.Notes.AuditedAt, AuditOverdue: audit.Overdue(tx), Promotable: len(tx.Promotable()),
-			Unauthorized: access.Unauthorized(tx), Secrets: []string{}, Problems: problems(tx), Quarantine: append([]string{}, w.access.Store.Quarantined()...),
+			Unauthorized: access.Unauthorized(tx), Overruled: tx.Recent(archiver.Overruled, 24*time.Hour),
+			Secrets: []string{}, Problems: problems(tx), Quarantine: append([]string{}, w.access.Store.Quarantined()...),
 		}
 		if kinds := access.SecretsIn(m.Fields); kinds != "" {
 			s.Secrets = append(s.Secrets, "the state holds a secret ("+kinds+"): rotate it, and take it out of "+store.MemoryName)

@@ -127,6 +127,30 @@ func TestWatchTrimsAndMerges(t *testing.T) {
 	}
 }
 
+func TestOverruledSaveIsToldByTheWatchTheHookAndStatus(t *testing.T) {
+	w := startWatch(t, workspace.WatchOptions{})
+	stale := w.with("stale", 1)
+	w.write("memory.json", strings.Replace(w.text("memory.json"), "HEALTHY", "DEGRADED", 1))
+	succeed(w.Archive(t.Context()))
+	w.write("memory.json", stale)
+	const named = "did not change health_status.overall"
+	w.until("the watch says so", func() bool { return strings.Contains(w.logged(), named) })
+	var warned string
+	hook := succeed(workspace.Open(w.Root(), workspace.Options{Warn: func(message string) { warned += message }}))
+	succeed(hook.Archive(t.Context()))
+	status := succeed(w.Status())
+	if !strings.Contains(warned, named) || len(status.Overruled) != 1 || status.Health != "DEGRADED" {
+		t.Errorf("warned %q, and the status is %+v", warned, status)
+	}
+}
+
+func TestWatchStampsASaveOnceTheFileIsQuiet(t *testing.T) {
+	w := startWatch(t, workspace.WatchOptions{})
+	before := succeed(w.Status()).Revision
+	w.write("memory.json", w.with("saved", 1))
+	w.until("it has a new revision", func() bool { return !strings.Contains(w.text("memory.json"), before) })
+}
+
 func TestAWorkspaceHasOneWatch(t *testing.T) {
 	w := startWatch(t, workspace.WatchOptions{})
 	if err := w.Watch(t.Context(), workspace.WatchOptions{}); !errors.Is(err, workspace.ErrLocked) || !w.Watched() {
@@ -179,7 +203,7 @@ func TestWatchKeepsWhatItCouldNotMergeBeforeItStopped(t *testing.T) {
 	before := w.text("memory.json")
 	w.write("memory.json", w.with("unmerged", 1))
 	w.stop()
-	w.write("memory.json", before)
+	w.write("memory.json", strings.Replace(before, "HEALTHY", "DEGRADED", 1))
 	w.ok(lock.Unlock())
 	if succeed(w.Archive(t.Context())); !strings.Contains(w.text("memory.json"), "unmerged1") {
 		t.Error("the version is lost")

@@ -10,16 +10,41 @@ import (
 // Swap publishes the staged file at target. Whatever stood there, however late it arrived, takes the staged file's name.
 // It reports whether target changed, which it can have even with an error.
 func (d Disk) Swap(staged, target string) (changed bool, err error) {
+	return d.SwapIf(staged, target, nil)
+}
+
+// SwapIf is Swap, but leaves target as it is unless mayDisplace, which may be nil, agrees to the file at a path. That is
+// asked before the swap, and again after it, since a file can arrive in between; such a file is put back at once.
+func (d Disk) SwapIf(staged, target string, mayDisplace func(path string) bool) (changed bool, err error) {
 	target = Resolve(target)
-	if sameDevice(filepath.Dir(staged), filepath.Dir(target)) {
-		changed, err = d.swap(staged, target)
-	} else {
+	oneDevice := sameDevice(filepath.Dir(staged), filepath.Dir(target))
+	ours := StampAt(staged)
+	switch {
+	case mayDisplace != nil && !mayDisplace(target):
+		return false, nil
+	case !oneDevice:
 		changed, err = d.swapAcross(staged, target)
+	default:
+		changed, err = d.swap(staged, target)
 	}
 	if err != nil {
 		return changed, err
 	}
-	return true, errors.Join(d.SyncDir(filepath.Dir(staged)), d.SyncDir(filepath.Dir(target)))
+	displacedNewcomer := oneDevice && mayDisplace != nil && !mayDisplace(staged)
+	if displacedNewcomer && StampAt(target).sameContent(ours) {
+		restored, err := d.swap(staged, target)
+		changed = !restored
+		if err != nil {
+			return changed, err
+		}
+	}
+	return changed, errors.Join(d.SyncDir(filepath.Dir(staged)), d.SyncDir(filepath.Dir(target)))
+}
+
+// sameContent compares two stamps but for the time of the last rename.
+func (s Stamp) sameContent(other Stamp) bool {
+	s.Changed = other.Changed
+	return s == other
 }
 
 func (d Disk) swap(staged, target string) (changed bool, err error) {

@@ -17,6 +17,8 @@ func ConcernOf(c archiver.Change) string {
 	switch {
 	case c.Action == archiver.Unauthorized:
 		return c.Reason + "; the edit is kept"
+	case c.Action == archiver.Overruled:
+		return c.Reason
 	case c.Action == archiver.Demoted && c.Learning.Pinned():
 		return c.ID + ": " + c.Reason
 	case c.Action == archiver.Added || c.Action == archiver.Edited:
@@ -90,16 +92,5 @@ func PrintableChanges(changes []archiver.Change) []archiver.Change {
 // Unauthorized lists the last week's direct edits that their persona had no right to make, merged yet or not.
 func Unauthorized(tx *store.Tx) []store.Event {
 	const week = 7 * 24 * time.Hour
-	events := []store.Event{}
-	for _, e := range tx.Notes.Unauthorized {
-		if tx.Now.Sub(e.Time) < week {
-			events = append(events, PrintableEvent(e))
-		}
-	}
-	for _, c := range tx.Changes() {
-		if c.Action == archiver.Unauthorized {
-			events = append(events, store.Event{Time: tx.Now.UTC().Truncate(time.Second), Action: c.Action, Reason: redact.Secrets(c.Reason)})
-		}
-	}
-	return events
+	return tx.Recent(archiver.Unauthorized, week)
 }

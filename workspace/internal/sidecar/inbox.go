@@ -112,6 +112,25 @@ func (in *inbox) take() []store.Capture {
 	return in.empty()
 }
 
+// takeUpTo is take, but leaves the versions that were saved after the live one, which a pass has just read.
+func (in *inbox) takeUpTo(live store.Capture) []store.Capture {
+	in.look() // from here on, no earlier version can arrive
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	captured := in.empty()
+	if in.last.text == live.Text {
+		return captured
+	}
+	end := 0
+	for i, c := range captured {
+		if c.Text == live.Text || c.Modified.Before(live.Modified) {
+			end = i + 1
+		}
+	}
+	in.hold(captured[end:]...)
+	return captured[:end]
+}
+
 func (in *inbox) empty() []store.Capture {
 	captured := in.captured
 	in.captured = nil
@@ -125,6 +144,26 @@ func (in *inbox) quiet(name string) time.Duration {
 	defer in.mu.Unlock()
 	return time.Since(in.changedAt[name])
 }
+
+// stopWaiting has memory.json count as quiet, so that a last pass gives it the stamp that was waiting.
+func (in *inbox) stopWaiting() {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	in.changedAt[store.MemoryName] = in.changedAt[store.MemoryName].Add(-store.StampWait)
+}
+
+// A batch is the versions that one pass has taken from the inbox. It is a [store.Sidecar].
+type batch struct {
+	inbox *inbox
+	taken []store.Capture
+}
+
+func (b *batch) Captured(live store.Capture) []store.Capture {
+	b.taken = append(b.taken, b.inbox.takeUpTo(live)...)
+	return b.taken
+}
+
+func (b *batch) Quiet() time.Duration { return b.inbox.quiet(store.MemoryName) }
 
 // notify sends on a channel with room for one, unless a value is waiting there already.
 func notify(c chan<- struct{}) {

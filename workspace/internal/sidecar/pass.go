@@ -22,16 +22,18 @@ const (
 
 // pass merges what the inbox holds, and returns how long to wait for the next pass. If it fails, the versions are kept.
 func (s *sidecar) pass(ctx context.Context) (wait time.Duration, err error) {
-	captured := s.inbox.take()
 	if s.Standby && Running(s.handle.Store) {
+		s.inbox.take()
 		return retryWait, nil
 	}
 	repair := s.broken != "" && s.inbox.quiet(s.broken) >= repairWait
 	s.broken = ""
-	wait, err = s.merge(ctx, captured, repair)
+	versions := &batch{inbox: s.inbox}
+	wait, err = s.merge(ctx, versions, repair)
 	if err == nil {
 		return wait, nil
 	}
+	captured := append(versions.taken, s.inbox.take()...)
 	if s.handle.Store.Stash(captured) != nil { // as on a full disk, which err reports too
 		s.inbox.putBack(captured)
 	}
@@ -59,7 +61,7 @@ func isPermanent(err error) bool {
 	return disk.IsReadOnly(err) || errors.Is(err, store.ErrNewerFormat)
 }
 
-func (s *sidecar) merge(ctx context.Context, captured []store.Capture, repair bool) (wait time.Duration, err error) {
+func (s *sidecar) merge(ctx context.Context, versions *batch, repair bool) (wait time.Duration, err error) {
 	if s.handle.Store.Missing() {
 		return 0, store.ErrMissing // a commit would create files in a folder that may be on its way out
 	}
@@ -67,7 +69,7 @@ func (s *sidecar) merge(ctx context.Context, captured []store.Capture, repair bo
 	if err != nil {
 		return 0, err
 	}
-	env.Captured = captured
+	env.Sidecar = versions
 	env.Passive = true
 	env.Repair = repair
 	var policies policyRun
@@ -85,7 +87,7 @@ func (s *sidecar) merge(ctx context.Context, captured []store.Capture, repair bo
 			s.Log.Error().Err(err).Msg("the policies ran, but their log or the Markdown archive is behind")
 		}
 	}
-	onlyCheckedSpool := len(captured) == 0 && len(result.Changes) == 0 && result.Spooled > 0
+	onlyCheckedSpool := len(versions.taken) == 0 && len(result.Changes) == 0 && result.Spooled > 0
 	if !onlyCheckedSpool {
 		for _, listener := range s.listeners {
 			notify(listener)
@@ -95,7 +97,19 @@ func (s *sidecar) merge(ctx context.Context, captured []store.Capture, repair bo
 	if result.Spooled > 0 {
 		wait = min(wait, spoolWait)
 	}
+	if result.Postponed {
+		wait = min(wait, untilPublishing(versions.Quiet()))
+	}
 	return wait, nil
+}
+
+// untilPublishing returns when to try again to publish memory.json, which has been quiet for so long. Past the stamp's
+// wait, a writer has the file open, and the pauses double.
+func untilPublishing(quiet time.Duration) time.Duration {
+	if quiet < store.StampWait {
+		return store.StampWait - quiet
+	}
+	return quiet
 }
 
 // A policyRun says what the policies did in one pass.

@@ -60,7 +60,7 @@ func (r *reporter) result(result store.Result) {
 			r.log.Info().Int("changes", len(result.Changes)-most).Msg("and more: see `memkeep history`")
 			break
 		}
-		if c.Action == archiver.Unauthorized {
+		if c.Action == archiver.Unauthorized || c.Action == archiver.Overruled {
 			continue // it was logged as a warning
 		}
 		event := r.log.Info().Str("action", string(c.Action))

@@ -149,6 +149,7 @@ func (s *sidecar) finish(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
 	defer cancel()
 	s.inbox.look()
+	s.inbox.stopWaiting()
 	_, err := s.pass(ctx)
 	s.report.outcome(ctx, err)
 	if err := s.handle.Store.Stash(s.inbox.take()); err != nil {

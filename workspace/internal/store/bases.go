@@ -36,11 +36,15 @@ func (s *Store) retire(m schema.Memory, purged map[schema.Key]string) error {
 	if m.Revision == "" {
 		return nil
 	}
+	return s.Disk.Put(s.basePath(m.Revision), withoutPurged(m, purged).String())
+}
+
+func withoutPurged(m schema.Memory, purged map[schema.Key]string) schema.Memory {
 	m.Learnings = slices.DeleteFunc(slices.Clone(m.Learnings), func(l schema.Learning) bool {
 		_, isPurged := purged[l.Key()]
 		return isPurged
 	})
-	return s.Disk.Put(s.basePath(m.Revision), m.String())
+	return m
 }
 
 func (s *Store) pruneBases(now time.Time) {

@@ -32,7 +32,10 @@ func (tx *Tx) begin(rebuild bool) error {
 	if !tx.ledger.exists() {
 		versions = tx.adopt(versions)
 	} else {
-		versions = tx.followGit(versions)
+		versions, err = tx.followGit(versions)
+		if err != nil {
+			return err
+		}
 	}
 	tx.noteJoining()
 	tx.State = tx.newState()
@@ -40,7 +43,10 @@ func (tx *Tx) begin(rebuild bool) error {
 	if err := tx.reinstate(); err != nil { // first, so that no newcomer takes the id of a lost learning
 		return err
 	}
-	tx.merge(tx.State, versions)
+	tx.saves, err = tx.merge(tx.State, versions)
+	if err != nil {
+		return err
+	}
 	tx.FromGit = tx.FromGit && len(versions) == 0 && len(tx.repairs) == 0
 	tx.enforceLease(!tx.Memory().InfraLock().Equal(lock))
 	tx.merges = len(tx.Changes())

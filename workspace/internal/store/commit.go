@@ -23,14 +23,14 @@ func (e *UnfinishedError) Unwrap() error { return e.Err }
 
 // commit writes a pass. Whatever can fail for lack of room or of rights is tried before the two files change, and
 // undone if it does. It reports whether the file that it displaced was not the one that it had read.
-func (s *Store) commit(tx *Tx, c commit) (overtaken bool, err error) {
+func (s *Store) commit(tx *Tx, c *commit) (overtaken bool, err error) {
 	if !c.changesFiles(tx) && sameLedger(c.ledger, tx.ledger) {
 		return false, nil
 	}
 	if err := c.checkLimits(); err != nil {
 		return false, err
 	}
-	staged, err := s.record(tx, &c)
+	staged, err := s.record(tx, c)
 	changed := false
 	if err == nil {
 		changed, err = s.carryOut(c, tx.Archive, tx.rewritesArchive(), staged, tx.Now)
@@ -39,7 +39,7 @@ func (s *Store) commit(tx *Tx, c commit) (overtaken bool, err error) {
 	case err == nil:
 		displaced, err := capture(staged, schema.MaxMemorySize)
 		return err == nil && digestOf(displaced.Text) != c.work.Replaces, nil
-	case changed || s.undo(c, staged) != nil:
+	case changed || s.undo(*c, staged) != nil:
 		return false, &UnfinishedError{err}
 	}
 	return false, err
@@ -137,7 +137,7 @@ func (s *Store) writeLedger(name string, l ledger, w work) error {
 
 // carryOut does a commit's work in the order that keeps each learning in at least one of the two files: what enters the
 // archive goes before memory.json, and what leaves it goes after. It reports whether either file changed.
-func (s *Store) carryOut(c commit, archive *catalog.File, rewrite bool, staged string, now time.Time) (changed bool, err error) {
+func (s *Store) carryOut(c *commit, archive *catalog.File, rewrite bool, staged string, now time.Time) (changed bool, err error) {
 	if err := s.appendJournal(c.work.JournalAt, c.work.Events); err != nil {
 		return false, err
 	}
@@ -156,7 +156,8 @@ func (s *Store) carryOut(c commit, archive *catalog.File, rewrite bool, staged s
 		}
 	}
 	if staged != "" {
-		swapped, err := s.Disk.Swap(staged, s.Path(MemoryName))
+		swapped, err := s.Disk.SwapIf(staged, s.Path(MemoryName), c.mayDisplace)
+		c.postponed = !swapped
 		changed = changed || swapped
 		if err != nil {
 			return changed, fmt.Errorf("write %s: %w", s.Path(MemoryName), err)

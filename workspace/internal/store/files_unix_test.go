@@ -70,7 +70,7 @@ func TestSaveTrackerKeepsSavesThatCollide(t *testing.T) {
 	look := func() {
 		live, overtaken, err := tracker.Capture()
 		w.ok(err)
-		w.env.Captured = append(append(w.env.Captured, overtaken...), live)
+		w.captured = append(append(w.captured, overtaken...), live)
 	}
 	look()
 	m, held := w.read(), must(os.OpenFile(w.Path(MemoryName), os.O_RDWR, 0))

@@ -48,6 +48,8 @@ type Notes struct {
 	AuditedAt time.Time `json:"audited_at,omitzero"`
 	// Unauthorized holds the latest direct edits that their persona had no right to make.
 	Unauthorized []Event `json:"unauthorized,omitempty"`
+	// Overruled holds the latest saves of which a merge did not keep every value.
+	Overruled []Event `json:"overruled,omitempty"`
 	// Team stays empty until a team database is configured.
 	Team TeamNotes `json:"team,omitzero"`
 }

@@ -80,15 +80,17 @@ func (m *model) step() {
 		if m.views[agent] = m.read(); roll == 0 && runtime.GOOS != "windows" {
 			m.held[agent] = must(os.OpenFile(m.Path(MemoryName), os.O_RDWR, 0))
 		}
-	case roll < 11:
+	case roll < 9:
 		m.change(agent)
 		m.store(agent)
+	case roll < 11:
+		m.saveField(agent)
 	case roll < 14:
 		m.note("the watch makes a pass")
 		m.watch()
 		m.verify()
 	case roll < 15:
-		n, captured := m.dice.IntN(40), m.env.Captured
+		n, captured := m.dice.IntN(40), m.captured
 		m.ok(m.Stash(captured))
 		hit, _ := m.failing(n, crash, nil)
 		m.note("a pass crashes at", hit)
@@ -128,6 +130,29 @@ func (m *model) change(agent int) {
 	}
 	if view.Learnings = append(view.Learnings, l); view.Revision == "" {
 		m.health = "" // with no base, a stale field counts as a change
+	}
+}
+
+// saveField has an agent save a shared field from whatever it last read, and checks that the pass after it keeps each
+// saved field or names it.
+func (m *model) saveField(agent int) {
+	m.watch()
+	m.release(agent)
+	view := &m.views[agent]
+	view.Fields = view.Fields.With(fmt.Sprint("field", m.dice.IntN(3)), schema.String(fmt.Sprint(m.dice.IntN(3))))
+	if m.dice.IntN(2) == 0 {
+		view.Fields = view.Fields.With("updated_by", schema.String(fmt.Sprint("@Agent", agent)))
+	}
+	if view.Revision == "" {
+		m.health = ""
+	}
+	m.store(agent)
+	reported := overruled(m.watch())
+	now := m.read().Fields
+	for _, saved := range view.Fields.Members() {
+		if saved.Name != "updated_by" && now.Get(saved.Name) != saved.Value && !strings.Contains(reported, saved.Name) {
+			m.t.Fatalf("%s was saved as %s and is %s, but the pass reported only %q", saved.Name, saved.Value, now.Get(saved.Name), reported)
+		}
 	}
 }
 

@@ -16,6 +16,9 @@ type commit struct {
 	edits   []archiver.Edit
 	changes []archiver.Change
 	publish string // the new memory.json, or "" to leave the file alone
+	// mayDisplace, if set, is asked about the file that publishing would displace. postponed is set if a later pass has to publish.
+	mayDisplace func(path string) bool
+	postponed   bool
 }
 
 // prepare decides what to write. It does no I/O.
@@ -68,16 +71,6 @@ func (l *ledger) noteMerged(live version) {
 	merged := slices.DeleteFunc(slices.Clone(l.Merged), func(d digest) bool { return d == live.digest || d == l.Digest })
 	l.Merged = slices.Compact(append(newest(merged, remembered), live.digest, l.Digest))
 	l.ReadAt = live.Modified
-}
-
-// noteEvents keeps the latest of the events that status shows.
-func (n *Notes) noteEvents(events []Event) {
-	const kept = 10
-	for _, e := range events {
-		if e.Action == archiver.Unauthorized {
-			n.Unauthorized = newest(append(slices.Clone(n.Unauthorized), e), kept)
-		}
-	}
 }
 
 // newest returns the last n of a list.

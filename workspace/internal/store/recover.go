@@ -42,7 +42,7 @@ func (s *Store) recover(env Env) error {
 	s.resumePublishing(&c)
 	staged, err := s.stage(c)
 	if err == nil {
-		_, err = s.carryOut(c, archive, false, staged, time.Now())
+		_, err = s.carryOut(&c, archive, false, staged, time.Now())
 	}
 	return err
 }
@@ -79,7 +79,7 @@ func (s *Store) leaveToRepair(c commit, env Env, problem error) error {
 	if !env.mends(invalid) {
 		return invalid
 	}
-	_, err = s.carryOut(c, nil, false, "", time.Now())
+	_, err = s.carryOut(&c, nil, false, "", time.Now())
 	return err
 }
 

@@ -23,9 +23,9 @@ type Env struct {
 	Team     bool
 	SyncedAt time.Time
 
-	// Captured holds the versions that the watcher copied since its last pass, oldest first.
-	Captured []Capture
-	// Passive is for the watcher: it writes nothing over what git put there, and does not bring back a missing file.
+	// Sidecar is set in the sidecar's own passes.
+	Sidecar Sidecar
+	// Passive is for the sidecar and its jobs: it writes nothing over what git put there, and does not bring back a missing file.
 	Passive bool
 	// Repair salvages a broken file instead of refusing it.
 	Repair bool
@@ -33,6 +33,14 @@ type Env struct {
 	DryRun bool
 
 	conflicted []quarantined // what a repair has just put in quarantine, and may hold purged text
+}
+
+// A Sidecar tells a pass what it has seen of memory.json.
+type Sidecar interface {
+	// Captured returns the versions that it has copied since its last pass, oldest first, up to the live one.
+	Captured(live Capture) []Capture
+	// Quiet returns how long ago the file last changed.
+	Quiet() time.Duration
 }
 
 // A Tx is the workspace at one moment, with every writer's version merged in. It is for one goroutine.
@@ -55,6 +63,7 @@ type Tx struct {
 	current schema.Memory // what the state was built from
 	live    version
 	spool   []spooled
+	saves   savesByRevision
 	gitText string // the bytes that git put there, if they were met in this pass
 
 	displaced  []archiver.Change // what happened before git replaced the file

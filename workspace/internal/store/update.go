@@ -20,6 +20,8 @@ type Result struct {
 	Repairs      []Repair
 	// Spooled counts the displaced files that must be looked at again.
 	Spooled int
+	// Postponed is true if the sidecar gave way to a writer, so that a later pass has to publish memory.json.
+	Postponed bool
 }
 
 const (
@@ -112,8 +114,8 @@ func (s *Store) Update(ctx context.Context, env Env, fn func(*Tx) error) (result
 		if err != nil || env.Passive {
 			return err
 		}
-		env.Captured = nil
 		env.conflicted = nil
+		env.Sidecar = nil
 		env.Repair = false
 		for n := 0; again && n < extraPasses; n++ {
 			again, _ = s.pass(env, nil, &result) // the change itself is done
@@ -163,10 +165,12 @@ func (s *Store) pass(env Env, fn func(*Tx) error, result *Result) (again bool, e
 			return err
 		}
 		c := tx.prepare()
-		overtaken, err := s.commit(tx, c)
+		tx.timePublishing(&c)
+		overtaken, err := s.commit(tx, &c)
 		if err != nil {
 			return err
 		}
+		s.keepSaves(tx, c.ledger, c.publish != "" && !c.postponed)
 		again = overtaken || c.ledger.Erase == eraseAll
 		result.add(tx, c)
 		result.Spooled = s.sweep(tx.spool)
@@ -185,4 +189,5 @@ func (r *Result) add(tx *Tx, c commit) {
 	r.Changes = append(r.Changes, c.changes...)
 	r.Own = append(r.Own, c.changes[byWriters:]...)
 	r.Repairs = append(r.Repairs, tx.repairs...)
+	r.Postponed = c.postponed
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/memkeep/memkeep/archiver"
 	"github.com/memkeep/memkeep/schema"
+	"github.com/memkeep/memkeep/workspace/internal/lineage"
 )
 
 // versions lists what writers have saved and no pass has merged, oldest first.
@@ -21,7 +22,7 @@ func (tx *Tx) versions() []version {
 			versions = append(versions, v)
 		}
 	}
-	for _, c := range tx.env.Captured {
+	for _, c := range tx.captured() {
 		if !seen[digestOf(c.Text)] {
 			add(parse(c))
 		}
@@ -39,6 +40,13 @@ func (tx *Tx) versions() []version {
 		versions = append(versions, tx.live)
 	}
 	return versions
+}
+
+func (tx *Tx) captured() []Capture {
+	if tx.env.Sidecar == nil {
+		return nil
+	}
+	return tx.env.Sidecar.Captured(tx.live.Capture)
 }
 
 // cameBack reports whether something other than memkeep replaced the newest of the versions with the file as the ledger
@@ -76,47 +84,73 @@ func (tx *Tx) adopt(versions []version) []version {
 }
 
 // followGit makes the last version that git put there the new base, and returns the versions after it.
-func (tx *Tx) followGit(versions []version) []version {
+func (tx *Tx) followGit(versions []version) ([]version, error) {
 	texts := make([]string, 0, len(versions))
 	first := slices.IndexFunc(versions, func(v version) bool { return !tx.isLate(v) })
 	if first < 0 {
-		return versions
+		return versions, nil
 	}
 	for _, v := range versions[first:] {
 		texts = append(texts, v.Text)
 	}
 	n := tx.store.lastFromGit(texts)
 	if n < 0 || versions[first+n].partial {
-		return versions
+		return versions, nil
 	}
 	n += first
 	before := tx.newState()
-	tx.merge(before, versions[:n])
+	if _, err := tx.merge(before, versions[:n]); err != nil {
+		return nil, err
+	}
 	// Other content under a revision that memkeep published last is a direct edit, though git may have stored it since.
 	isEdit := !tx.ledger.FromGit && versions[n].memory.Revision == tx.current.Revision && versions[n].digest != tx.ledger.Digest
 	vanished := before.Displace(versions[n].memory)
 	if vanished && isEdit && !tx.env.Passive {
-		return versions
+		return versions, nil
 	}
 	tx.displaced = before.Changes()
 	tx.ledger.Records = before.Records()
-	tx.noteCheckout(before.Memory(), versions[n].memory)
+	if !before.Memory().Fields.Equal(versions[n].memory.Fields) {
+		tx.noteCheckout(before.Memory(), versions[n].memory)
+	}
 	tx.current = versions[n].memory
 	tx.FromGit = true
 	tx.gitText = versions[n].Text
-	return versions[n+1:]
+	return versions[n+1:], nil
 }
 
-func (tx *Tx) merge(state *archiver.State, versions []version) {
-	bases := map[string]*schema.Memory{}
-	for _, v := range versions {
-		base, known := bases[v.memory.Revision]
-		if !known {
-			base = tx.baseOf(v.memory.Revision)
-			bases[v.memory.Revision] = base
+// savesByRevision holds the saves that were made from each base. An unknown revision has nil.
+type savesByRevision map[string]*lineage.Saves
+
+// merge merges the versions into a state, each against the version that it was made from.
+func (tx *Tx) merge(state *archiver.State, versions []version) (savesByRevision, error) {
+	all := savesByRevision{}
+	for i, v := range versions {
+		revision := v.memory.Revision
+		saves, loaded := all[revision]
+		if !loaded {
+			var err error
+			saves, err = tx.loadSaves(revision)
+			if err != nil {
+				return nil, err
+			}
+			all[revision] = saves
 		}
-		state.Merge(archiver.Version{Memory: v.memory, Base: base, Late: tx.isLate(v), Partial: v.partial})
+		version := archiver.Version{Memory: v.memory, Late: tx.isLate(v), Partial: v.partial}
+		switch {
+		case saves == nil:
+		case v.partial:
+			version.Base = &saves.Base
+		default:
+			anotherCameBetween := i > 0 && versions[i-1].memory.Revision != revision
+			saves.Unstamped = saves.Unstamped && !anotherCameBetween
+			origin := saves.Add(v.memory, v.Modified, version.Late)
+			version.Base = &origin.Base
+			version.Earlier = origin.Earlier
+		}
+		state.Merge(version)
 	}
+	return all, nil
 }
 
 // baseOf returns the memory.json that had a revision, or nil if it is not known.

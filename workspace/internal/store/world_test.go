@@ -21,7 +21,20 @@ type world struct {
 	*Store
 	t   *testing.T
 	env Env
+	// captured is the versions that the next update is given, and quiet how long memory.json seems to have been quiet.
+	captured []Capture
+	quiet    time.Duration
 }
+
+// A sidecar has seen what a test says.
+type sidecar struct {
+	captured []Capture
+	quiet    time.Duration
+}
+
+func (s sidecar) Captured(Capture) []Capture { return s.captured }
+
+func (s sidecar) Quiet() time.Duration { return s.quiet }
 
 func must[T any](value T, err error) T {
 	if err != nil {
@@ -50,7 +63,7 @@ func scratch(t *testing.T) string {
 func worldAt(t *testing.T, dir string) *world {
 	config := schema.DefaultConfig()
 	config.Tiers[schema.L1], config.Tiers[schema.L2] = schema.TierLimits{MaxItems: 3}, schema.TierLimits{MaxItems: 4}
-	w := &world{New(dir), t, Env{Config: config, Now: time.Now}}
+	w := &world{Store: New(dir), t: t, env: Env{Config: config, Now: time.Now}, quiet: time.Hour}
 	w.Disk.NoFlush, w.SpoolLife = true, 0
 	w.LockWait = time.Hour // so that a stalled machine fails no test, and a deadlock ends in go test's dump of the stacks
 	return w
@@ -102,11 +115,12 @@ func (w *world) save(m schema.Memory, more ...schema.Learning) {
 }
 
 // capture keeps memory.json for the next pass, as the watch does.
-func (w *world) capture() { w.env.Captured = append(w.env.Captured, must(w.Capture())) }
+func (w *world) capture() { w.captured = append(w.captured, must(w.Capture())) }
 
 func (w *world) update(fn func(*Tx) error) (Result, error) {
 	env := w.env
-	w.env.Captured = nil
+	env.Sidecar = sidecar{w.captured, w.quiet}
+	w.captured = nil
 	return w.Update(w.t.Context(), env, fn)
 }
 

@@ -61,6 +61,9 @@ func (a *app) printStatus(s workspace.Status) {
 	for _, e := range s.Unauthorized {
 		row("edit", a.paint(yellow, fmt.Sprintf("%s on %s; the edit is kept", oneLine(e.Reason, 300), e.Time.Local().Format(time.DateTime))))
 	}
+	for _, e := range s.Overruled {
+		row("overruled", a.paint(yellow, e.Time.Local().Format(time.DateTime)+": "+oneLine(e.Reason, 1000)))
+	}
 	for _, secret := range s.Secrets {
 		row("secret", a.paint(red, oneLine(secret, 300)))
 	}
