@@ -187,6 +187,7 @@ func (m *merge) archiveDropped() {
 		ours, ok := m.counterpart(base)
 		if _, active := m.active.byID(ours.ID()); ok && active && !m.held[ours.ID()] {
 			m.move(ours, schema.L2, Demoted, "a direct edit dropped it from memory.json")
+			m.checkDropped(base, ours)
 		}
 	}
 }

@@ -34,6 +34,13 @@ func (m *merge) checkLearning(base, ours, theirs, merged schema.Learning) {
 	m.check(merged.ID(), sides{written(earlier), written(base), written(ours), written(theirs), written(merged)})
 }
 
+// checkDropped reports a learning that the version lacks perhaps only because its writer never saw the base.
+func (m *merge) checkDropped(base, ours schema.Learning) {
+	if _, older := m.earlier.byKey(base.Key()); m.Earlier != nil && !older {
+		m.overruled.replaced = append(m.overruled.replaced, "the list ("+ours.ID()+" is now in L2)")
+	}
+}
+
 // written returns what a writer can mean by a learning: not the fields that the rules keep, nor its spacing.
 func written(l schema.Learning) schema.Value {
 	var members []schema.Member

@@ -203,7 +203,7 @@ func TestWatchKeepsWhatItCouldNotMergeBeforeItStopped(t *testing.T) {
 	before := w.text("memory.json")
 	w.write("memory.json", w.with("unmerged", 1))
 	w.stop()
-	w.write("memory.json", strings.Replace(before, "HEALTHY", "DEGRADED", 1))
+	w.write("memory.json", strings.Replace(before, `"updated_by": null`, `"updated_by": "@Watchdog"`, 1))
 	w.ok(lock.Unlock())
 	if succeed(w.Archive(t.Context())); !strings.Contains(w.text("memory.json"), "unmerged1") {
 		t.Error("the version is lost")
