@@ -133,7 +133,7 @@ func (r *antigravityReader) take(result payload, fits func(antigravityCall) bool
 const antigravityExited = "The command exited with code "
 
 func (r *antigravityReader) readCommand(record payload) []Event {
-	status, output, _ := strings.Cut(record.text("content"), "Output:")
+	status, output := splitResult(record.text("content"))
 	_, task, backgrounded := strings.Cut(status, "background task with task id: ")
 	exitCode := cmp.Or(record.number("exit_code"), antigravityCode(status))
 	if !backgrounded && exitCode == nil {
@@ -150,7 +150,7 @@ func (r *antigravityReader) readCommand(record payload) []Event {
 
 func (r *antigravityReader) readTaskResult(message string) []Event {
 	header, result, finished := strings.Cut(message, "\" finished with result:\n")
-	status, output, _ := strings.Cut(result, "Output:")
+	status, output := splitResult(result)
 	exitCode := antigravityCode(status)
 	if !finished || exitCode == nil {
 		return nil
@@ -163,6 +163,16 @@ func (r *antigravityReader) readTaskResult(message string) []Event {
 		output = savedOutput(PathOf(strings.TrimSpace(output[start+len("Log: "):])), output[:start])
 	}
 	return commandEnded(command, antigravityOutput(output), exitCode)
+}
+
+// splitResult parts what Antigravity says of a command from its output, which comes as one stream or as two.
+func splitResult(result string) (status, output string) {
+	status, output, _ = strings.Cut(result, "Output:")
+	status, _, twoStreams := strings.Cut(status, "Stdout:")
+	if twoStreams {
+		output = strings.Replace(result[len(status)+len("Stdout:"):], "\nStderr:\n", "\n", 1)
+	}
+	return status, output
 }
 
 func antigravityCode(status string) *int {
