@@ -1,4 +1,5 @@
-// Command hooks measures what each kind of hook costs its host, against `memkeep version`. From the repository's root:
+// Command hooks measures what each kind of hook costs its host: against `memkeep version`, and with the error log at
+// its bound against one that starts empty. From the repository's root:
 //
 //	go run ./bench/hooks
 package main
@@ -11,22 +12,40 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"time"
 
 	"github.com/memkeep/memkeep/bench/internal/measure"
 )
 
-// A call is one way of running memkeep, and its timings.
+// A call is one way of running memkeep. $N in its input stands for the number of the run, and $WORD for a new word.
 type call struct {
 	name, args, input string
 	want              string // in the output, or else the wrong thing is being timed
-	cpu, wall         []time.Duration
+}
+
+const afterCommand, afterFailure = "hook claude PostToolUse", "hook claude PostToolUseFailure"
+
+var calls = []call{
+	{"version", "version", "", "memkeep"},
+	{"a pass", afterCommand, `{"session_id":"calm","tool_input":{"command":"make t$N"},"tool_response":{"stdout":"done"}}`, "{}"},
+	{"a known failure", afterFailure, `{"session_id":"a$N","tool_input":{"command":"make"},"error":"Exit code 1\nError: worker7 lost its lease on queue7"}`, "drain queue7"},
+	{"a new failure", afterFailure, `{"session_id":"b$N","tool_input":{"command":"make"},"error":"Exit code 1\nError: $WORD is unavailable"}`, "{}"},
+	{"a pass that clears it", afterCommand, `{"session_id":"b$N","tool_input":{"command":"make"},"tool_response":{"stdout":"done"}}`, "{}"},
+	{"memory.json named", afterCommand, `{"session_id":"calm","tool_input":{"command":"cat memory.json"}}`, "{}"},
+	{"a session starts", "hook claude SessionStart", `{"session_id":"c$N"}`, "restart redis"},
+}
+
+// A subject is a workspace, and the timings of each call in it.
+type subject struct {
+	program, root string
+	cpu, wall     [][]time.Duration
 }
 
 func main() {
 	runs := flag.Int("runs", 200, "how often to run each call")
-	learnings := flag.Int("learnings", 10_000, "the size of the archive")
+	learnings := flag.Int("learnings", 100_000, "the size of the archive")
 	program := flag.String("memkeep", "", "the binary to measure (default: build one)")
 	flag.Parse()
 	if err := run(*program, *learnings, max(*runs, 1)); err != nil {
@@ -35,75 +54,72 @@ func main() {
 }
 
 func run(program string, learnings, runs int) error {
-	root, err := os.MkdirTemp("", "memkeep-bench-")
+	scratch, err := os.MkdirTemp("", "memkeep-bench-")
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(root)
-	if program, err = measure.Program(program, root); err != nil {
+	defer os.RemoveAll(scratch)
+	program, err = measure.Program(program, scratch)
+	if err != nil {
 		return err
 	}
-	if err := fill(program, root, learnings); err != nil {
+	empty, err := newSubject(program, filepath.Join(scratch, "empty"), learnings)
+	if err != nil {
 		return err
 	}
-	calls := []*call{
-		{name: "version", args: "version", want: "memkeep"},
-		{name: "nothing to do", args: "hook claude PostToolUse", input: `{"tool_name":"Edit","tool_input":{"file_path":"main.go"}}`, want: "{}"},
-		{name: "memory.json named, nothing to trim", args: "hook claude PostToolUse", input: `{"tool_input":{"command":"cat memory.json"}}`, want: "{}"},
-		{name: "context", args: "hook claude SessionStart", input: `{"session_id":"s"}`, want: "restart redis"},
-		{name: "known fix", args: "hook claude PostToolUseFailure", input: `{"error":"Exit code 1\nError: worker7 lost its lease on queue7"}`, want: "drain queue7"},
+	full, err := newSubject(program, filepath.Join(scratch, "full"), learnings)
+	if err != nil {
+		return err
+	}
+	logged, err := full.fillErrorLog()
+	if err != nil {
+		return err
 	}
 	// In turns, so that a change in the machine's load falls on all alike.
-	for range runs {
-		for _, c := range calls {
-			if err := c.run(program, root); err != nil {
-				return err
+	for n := range runs {
+		for i := range calls {
+			for _, s := range []*subject{empty, full} {
+				if err := s.time(i, n); err != nil {
+					return err
+				}
 			}
 		}
 	}
-	fmt.Printf("%d learnings, medians of %d runs\n%-36s %8s %6s %8s %6s\n", learnings, runs, "", "CPU ms", "ratio", "wall ms", "ratio")
-	for _, c := range calls {
-		cpu, wall := measure.Median(c.cpu), measure.Median(c.wall)
-		fmt.Printf("%-36s %8.2f %6.2f %8.2f %6.2f\n", c.name, cpu, cpu/measure.Median(calls[0].cpu), wall, wall/measure.Median(calls[0].wall))
+	fmt.Printf("%d learnings, %d errors in the full log, medians of %d runs\n", learnings, logged, runs)
+	fmt.Printf("%-22s %8s %9s %9s %8s %9s %9s\n", "", "CPU ms", "/version", "full log", "wall ms", "/version", "full log")
+	for i, c := range calls {
+		fmt.Printf("%-22s %s %s\n", c.name, columns(empty.cpu, full.cpu, i), columns(empty.wall, full.wall, i))
 	}
 	return nil
 }
 
-// fill makes a workspace with an archive and its index.
-func fill(program, root string, learnings int) error {
-	entries := make([]string, learnings)
-	for n := range entries {
-		entries[n] = fmt.Sprintf(`{"id":"LRN-%d","pattern":"worker%[1]d lost its lease on queue%[1]d","resolution":"drain queue%[1]d"}`, n+1)
-	}
-	state := filepath.Join(root, ".antigravity", "state")
-	if err := os.MkdirAll(state, 0o777); err != nil {
-		return err
-	}
-	archive := `{"version":"1.0","learnings":[` + "\n" + strings.Join(entries, ",\n") + "\n]}\n"
-	if err := os.WriteFile(filepath.Join(state, "archived_memory.json"), []byte(archive), 0o666); err != nil {
-		return err
-	}
-	for _, args := range [][]string{{"init"}, {"add", "--pattern", "cache is down", "--resolution", "restart redis"}, {"search", "--lexical", "lease"}} {
-		if out, err := exec.Command(program, append(args, "--dir", root)...).CombinedOutput(); err != nil {
-			return fmt.Errorf("%s: %w: %s", args[0], err, out)
-		}
-	}
-	return nil
+func columns(empty, full [][]time.Duration, i int) string {
+	median := measure.Median(empty[i])
+	return fmt.Sprintf("%8.2f %9.2f %9.2f", median, median/measure.Median(empty[0]), measure.Median(full[i])/median)
 }
 
-func (c *call) run(program, root string) error {
-	cmd := exec.Command(program, strings.Fields(c.args)...)
-	cmd.Dir, cmd.Stdin = root, strings.NewReader(c.input)
+// command keeps the user's own learnings and model out of the measurement.
+func (s *subject) command(args ...string) *exec.Cmd {
+	cmd := exec.Command(s.program, args...)
+	cmd.Dir = s.root
+	cmd.Env = append(cmd.Environ(), "XDG_DATA_HOME="+s.root, "XDG_CACHE_HOME="+s.root)
+	return cmd
+}
+
+func (s *subject) time(i, run int) error {
+	c := calls[i]
+	cmd := s.command(strings.Fields(c.args)...)
+	cmd.Stdin = strings.NewReader(strings.NewReplacer("$N", strconv.Itoa(run), "$WORD", "new"+word(run)).Replace(c.input))
 	start := time.Now()
 	out, err := cmd.CombinedOutput()
+	elapsed := time.Since(start)
 	if err != nil {
 		return err
-	} else if !bytes.Contains(out, []byte(c.want)) {
+	}
+	if !bytes.Contains(out, []byte(c.want)) || bytes.Contains(out, []byte("warning:")) {
 		return fmt.Errorf("%s printed %q", c.name, out)
 	}
-	c.wall = append(c.wall, time.Since(start))
-	c.cpu = append(c.cpu, cmd.ProcessState.UserTime()+cmd.ProcessState.SystemTime())
+	s.wall[i] = append(s.wall[i], elapsed)
+	s.cpu[i] = append(s.cpu[i], cmd.ProcessState.UserTime()+cmd.ProcessState.SystemTime())
 	return nil
 }
-
-// median is in milliseconds.

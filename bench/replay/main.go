@@ -86,7 +86,7 @@ func run(program, transcripts string) error {
 		return err
 	}
 	r := &replay{program: program, root: root}
-	if err := r.command("init").Run(); err != nil {
+	if err := os.MkdirAll(filepath.Join(root, ".antigravity", "state"), 0o777); err != nil {
 		return err
 	}
 	learned, err := r.command("learn", "--dry-run", "--json", transcripts).Output()
@@ -97,7 +97,7 @@ func run(program, transcripts string) error {
 		return err
 	}
 	count := func(key string) int64 { return gjson.GetBytes(learned, key).Int() }
-	fmt.Printf("%d sessions, %d failures, %d repeats of an earlier session's error, %d drafts\n",
+	fmt.Printf("%d sessions, %d failures logged, %d repeats of an earlier session's error, %d drafts\n",
 		count("sessions"), count("failures"), count("repeats"), count("drafts"))
 	fmt.Printf("%-16s %8s %8s %8s\n", "", "hooks", "offers", "tokens")
 	row := func(name string, t tally) { fmt.Printf("%-16s %8d %8d %8d\n", name, t.runs, t.answers, t.tokens()) }
