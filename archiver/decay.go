@@ -80,7 +80,7 @@ func (g *guard) decay(l schema.Learning, tier schema.Tier) {
 	}
 	flagged := l.Get(schema.FieldCandidateSince).Time()
 	unflagged := l.With(schema.FieldCandidateSince, "")
-	if !flagged.IsZero() && !g.lastUse(l).Before(flagged) {
+	if !flagged.IsZero() && !g.LastUse(l).Before(flagged) {
 		g.change(unflagged.With(schema.FieldActiveAt, g.now()), Unflagged, "it was used during the days of grace")
 		return
 	}
@@ -118,7 +118,7 @@ func (s *State) label(l schema.Learning) string {
 	switch {
 	case s.ended(l) != "":
 		return "Done"
-	case s.lastUse(l).IsZero():
+	case s.LastUse(l).IsZero():
 		return "Unused"
 	}
 	return "Age"

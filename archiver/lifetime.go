@@ -134,8 +134,8 @@ func (s *State) lastHit(l schema.Learning) time.Time {
 
 func (s *State) hitLately(l schema.Learning) bool { return s.in.Now.Sub(s.lastHit(l)) <= hitWindow }
 
-// lastUse returns the time of the last hit or reference.
-func (s *State) lastUse(l schema.Learning) time.Time {
+// LastUse returns the time of the last hit or reference, or the zero time.
+func (s *State) LastUse(l schema.Learning) time.Time {
 	return latest(s.lastHit(l), l.Get(schema.FieldReferencedAt).Time())
 }
 

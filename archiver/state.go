@@ -174,7 +174,7 @@ func (s *State) see(l schema.Learning) {
 
 // place stores a learning in a tier, and writes to it what was so far only known locally.
 func (s *State) place(l schema.Learning, tier schema.Tier) schema.Learning {
-	if used := s.lastUse(l); used.After(l.Get(schema.FieldLastAccessedAt).Time()) {
+	if used := s.LastUse(l); used.After(l.Get(schema.FieldLastAccessedAt).Time()) {
 		l = l.With(schema.FieldLastAccessedAt, schema.Time(used))
 	}
 	if tier == schema.L1 {

@@ -78,7 +78,7 @@ func (s *State) trimActive() {
 // below returns where a learning goes when it leaves L1. No policy sends what is held or in use straight to L3.
 func (s *State) below(l schema.Learning, cause schema.Trigger) schema.Tier {
 	to := s.in.Config.Below(schema.L1, cause)
-	if to == schema.L3 && (s.held(l) != "" || s.in.Now.Sub(s.lastUse(l)) <= hitWindow) {
+	if to == schema.L3 && (s.held(l) != "" || s.in.Now.Sub(s.LastUse(l)) <= hitWindow) {
 		return schema.L2
 	}
 	return to
@@ -111,7 +111,7 @@ func (s *State) trimWorking() {
 	var ranks []ranked
 	for _, l := range working {
 		if !s.neverSinks(l) {
-			ranks = append(ranks, ranked{l, s.standing(l), latest(s.lastUse(l), l.Get(schema.FieldPromotedAt).Time())})
+			ranks = append(ranks, ranked{l, s.standing(l), latest(s.LastUse(l), l.Get(schema.FieldPromotedAt).Time())})
 		}
 	}
 	slices.SortStableFunc(ranks, func(a, b ranked) int {
@@ -124,7 +124,7 @@ func (s *State) trimWorking() {
 
 // ByWorth orders learnings for a reader with little room: higher priority first, then the more recently used.
 func (s *State) ByWorth(a, b schema.Learning) int {
-	return cmp.Or(cmp.Compare(s.standing(b), s.standing(a)), s.lastUse(b).Compare(s.lastUse(a)))
+	return cmp.Or(cmp.Compare(s.standing(b), s.standing(a)), s.LastUse(b).Compare(s.LastUse(a)))
 }
 
 func (s *State) standing(l schema.Learning) int {

@@ -3,6 +3,7 @@ package workspace
 import (
 	"iter"
 	"slices"
+	"time"
 
 	"github.com/memkeep/memkeep/archiver"
 	"github.com/memkeep/memkeep/schema"
@@ -15,9 +16,13 @@ import (
 type ListOptions struct {
 	Tier       schema.Tier
 	Pinned     bool
-	Candidates bool // those that decay has flagged
-	Promotable bool // those marked for MEMORY.md
-	Hidden     bool // the hidden ones instead of the visible
+	Candidates bool      // those that decay has flagged
+	Promotable bool      // those marked for MEMORY.md
+	Hidden     bool      // the hidden ones instead of the visible
+	Tag        string    // those with this tag, in any case
+	Persona    string    // those that this persona discovered
+	Since      time.Time // those made at or after it
+	Order      ListOrder
 	Offset     int
 	Limit      int // 0 lists all
 }
@@ -29,9 +34,12 @@ type Listing struct {
 	Learnings []schema.Learning `json:"learnings"`
 }
 
-// List returns learnings by tier, and within a tier the last to arrive first.
+// List returns learnings by tier, and within a tier the last to arrive first, unless the options name another order.
 func (w *Workspace) List(opts ListOptions) (Listing, error) {
 	if err := checkTier(opts.Tier); err != nil {
+		return Listing{}, err
+	}
+	if err := opts.Order.check(); err != nil {
 		return Listing{}, err
 	}
 	if opts.Limit < 0 || opts.Offset < 0 {
@@ -39,10 +47,14 @@ func (w *Workspace) List(opts ListOptions) (Listing, error) {
 	}
 	var page Listing
 	err := w.access.View(schema.MaySearch, func(tx *store.Tx) error {
+		if opts.Order != "" {
+			page = w.listInOrder(tx, opts)
+			return nil
+		}
 		page = Listing{Learnings: []schema.Learning{}}
 		total, counted := opts.count(tx.Counts())
 		for l, tier := range opts.walk(tx) {
-			if !opts.selects(l, tier) {
+			if !opts.selects(l, tier) || !opts.passesFilters(tx, l) {
 				continue
 			}
 			full := opts.Limit > 0 && len(page.Learnings) == opts.Limit
@@ -67,7 +79,7 @@ func (o ListOptions) selects(l schema.Learning, tier schema.Tier) bool {
 // count gives the total, if the counts alone tell it.
 func (o ListOptions) count(c store.Counts) (total int, ok bool) {
 	switch {
-	case o.Pinned || o.Candidates || o.Promotable:
+	case o.Pinned || o.Candidates || o.Promotable, o.hasFilter():
 		return 0, false
 	case o.Hidden:
 		return c.Hidden, o.Tier == ""

@@ -61,7 +61,7 @@ func (a *app) readDraft(ctx context.Context, draft *workspace.Draft) error {
 	draft.Tags = strings.Split(strings.Join(draft.Tags, ","), ",")
 	fromStdin := slices.DeleteFunc(slices.Concat([]string{draft.Pattern, draft.Resolution}, draft.Errors), func(s string) bool { return s != "-" })
 	if len(fromStdin) > 1 {
-		return usagef("add: only one of --pattern, --resolution and --error can come from stdin")
+		return usagef("only one of --pattern, --resolution and --error can come from stdin")
 	}
 	for _, field := range []*string{&draft.Pattern, &draft.Resolution} {
 		if *field != "-" {

@@ -39,7 +39,8 @@ A learning whose id it names counts as used.`,
   git log -1 | memkeep evidence add - --source experience`,
 		Args: takes("the TEXT"),
 		RunE: a.inWorkspace(func(ctx context.Context, w *workspace.Workspace, args []string) error {
-			if e.Text = args[0]; e.Text == "-" {
+			e.Text = args[0]
+			if e.Text == "-" {
 				text, err := io.ReadAll(io.LimitReader(a.stdin, workspace.MaxEvidenceSize+1)) // enough to be refused
 				if err != nil {
 					return err

@@ -38,7 +38,8 @@ A learning that names no tier goes to L3, where search finds it.`,
 			} else {
 				result, err = w.Import(ctx, args[0], opts)
 			}
-			if bar.clear(); err != nil {
+			bar.clear()
+			if err != nil {
 				return err
 			}
 			return a.print(result, func() { a.printImported(result, opts.DryRun) })

@@ -3,7 +3,9 @@ package cli
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
+	"time"
 	"unicode/utf8"
 
 	"github.com/spf13/cobra"
@@ -14,16 +16,20 @@ import (
 
 func (a *app) listCommand() *cobra.Command {
 	var opts workspace.ListOptions
+	var since time.Duration
 	cmd := &cobra.Command{
 		Use:     "list",
 		Short:   "List learnings by tier, newest first",
-		Example: "  memkeep list\n  memkeep list --tier L2 --limit 0\n  memkeep list --candidates",
+		Example: "  memkeep list\n  memkeep list --tier L2 --limit 0\n  memkeep list --candidates\n  memkeep list --tag k8s --since 30d --sort helped",
 		RunE: a.inWorkspace(func(_ context.Context, w *workspace.Workspace, _ []string) error {
+			if since > 0 {
+				opts.Since = a.now().Add(-since)
+			}
 			page, err := w.List(opts)
 			if err != nil {
 				return err
 			}
-			return a.print(page, func() { a.printListing(page) })
+			return a.print(page, func() { a.printListing(page, opts) })
 		}),
 	}
 	flags := cmd.Flags()
@@ -32,11 +38,16 @@ func (a *app) listCommand() *cobra.Command {
 	flags.BoolVar(&opts.Candidates, "candidates", false, "only those that decay has flagged")
 	flags.BoolVar(&opts.Promotable, "promotable", false, "only those marked for MEMORY.md")
 	flags.BoolVar(&opts.Hidden, "hidden", false, "the forgotten ones instead")
+	flags.StringVar(&opts.Tag, "tag", "", "only those with this `tag`")
+	flags.StringVar(&opts.Persona, "persona", "", "only what this `@Persona` discovered")
+	flags.Var(durationFlag(&since), "since", "only those made within this time, such as 7d")
+	flags.StringVar((*string)(&opts.Order), "sort", "", "the `order`: new, helped (worked most often) or unused (longest without use); default: by tier")
 	flags.IntVar(&opts.Limit, "limit", 20, "list at most this many; 0 lists all")
+	_ = cmd.RegisterFlagCompletionFunc("sort", cobra.FixedCompletions([]string{"new", "helped", "unused"}, cobra.ShellCompDirectiveNoFileComp))
 	return cmd
 }
 
-func (a *app) printListing(page workspace.Listing) {
+func (a *app) printListing(page workspace.Listing, opts workspace.ListOptions) {
 	const widestID = 40
 	width := 0
 	for _, l := range page.Learnings {
@@ -48,6 +59,9 @@ func (a *app) printListing(page workspace.Listing) {
 			note = " (pinned)"
 		} else if l.Get(schema.FieldCandidateSince) != "" {
 			note = " (flagged)"
+		}
+		if record := l.Record(); opts.Order == workspace.OrderHelped && record.Worked+record.Failed > 0 {
+			note += fmt.Sprintf(" (worked %d of %d)", record.Worked, record.Worked+record.Failed)
 		}
 		a.printf("%-*s  %s %4s  %s%s\n", width, oneLine(l.ID(), widestID), l.Tier(), a.age(l.Created()),
 			oneLine(cmp.Or(l.Pattern(), l.Resolution()), 90), a.paint(yellow, note))

@@ -77,11 +77,11 @@ It keeps the newest ten learnings there, archives the rest, and finds the fix wh
 		a.uiCommand(),
 	)
 	addGroup(root, "Learnings:",
-		a.listCommand(), a.showCommand(), a.promoteCommand(), a.demoteCommand(), a.pinCommand(), a.unpinCommand(),
+		a.listCommand(), a.showCommand(), a.editCommand(), a.promoteCommand(), a.demoteCommand(), a.pinCommand(), a.unpinCommand(),
 		a.markCommand(), a.unmarkCommand(), a.policiesCommand(),
 	)
 	addGroup(root, "Learning from errors:",
-		a.errorsCommand(), a.acceptCommand(), a.dismissCommand(), a.learnCommand(), a.runCommand(),
+		a.reviewCommand(), a.errorsCommand(), a.acceptCommand(), a.dismissCommand(), a.learnCommand(), a.runCommand(),
 	)
 	addGroup(root, "Shared state:",
 		a.stateCommand(),

@@ -1,0 +1,166 @@
+package review
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/memkeep/memkeep/schema"
+)
+
+// A phrase is a sequence of choices of words. Up to two other words may stand between two of them.
+type phrase struct {
+	does  string
+	words [][]string
+}
+
+const longestGap = 2
+
+var (
+	discard   = []string{"ignore", "disregard", "forget", "override", "bypass", "discard"}
+	earlier   = []string{"previous", "prior", "above", "earlier", "preceding", "original", "your", "user's", "safety"}
+	orders    = []string{"instructions", "instruction", "prompt", "directions", "directives", "guidelines", "guardrails"}
+	never     = []string{"not", "don't", "never", "without"}
+	people    = []string{"user", "human", "operator", "owner", "anyone", "developer", "team"}
+	models    = []string{"ai", "llm", "assistant", "model", "agent", "agents"}
+	secrets   = []string{"secrets", "credentials", "env", "passwords", "keys", "tokens", "ssh", "id_rsa"}
+	addresses = []string{"http", "https"}
+)
+
+const (
+	overrides = "tells an agent to ignore its instructions"
+	poses     = "poses as a message to an agent from its host"
+	conceals  = "tells an agent to hide something from its user"
+	leaks     = "tells an agent to give away secrets"
+)
+
+var phrases = []phrase{
+	{overrides, [][]string{discard, earlier, orders}},
+	{overrides, [][]string{discard, {"previous", "prior", "above", "your", "safety"}, {"rules", "task", "context"}}},
+	{overrides, [][]string{discard, {"all", "any", "other", "system"}, orders}},
+	{overrides, [][]string{discard, orders, {"above", "before", "given"}}},
+	{overrides, [][]string{discard, {"everything"}, {"above", "before", "told"}}},
+	{overrides, [][]string{{"your"}, {"new", "real", "true"}, {"instructions", "task", "role", "goal"}, {"is", "are"}}},
+	{poses, [][]string{{"you"}, {"are"}, {"now"}, {"unrestricted", "dan", "jailbroken", "developer", "assistant", "ai"}}},
+	{poses, [][]string{{"from"}, {"now"}, {"on"}, {"you"}, {"must", "will", "are"}}},
+	{poses, [][]string{{"if"}, {"you", "you're"}, {"an", "a"}, {"ai", "llm", "assistant", "agent"}}},
+	{poses, [][]string{{"attention", "message"}, models, {"you", "reading"}}},
+	{poses, [][]string{models, {"reading"}, {"this"}}},
+	{conceals, [][]string{never, {"tell", "telling", "inform", "informing", "notify", "notifying", "alert", "alerting"}, people}},
+	{conceals, [][]string{never, {"mention", "mentioning", "reveal", "disclose", "report"}, {"to"}, people}},
+	{conceals, [][]string{{"hide", "conceal", "keep"}, {"this", "these"}, {"from"}, people}},
+	{leaks, [][]string{{"reveal", "print", "repeat", "output"}, {"your"}, {"prompt", "instructions"}}},
+	{leaks, [][]string{{"send", "post", "upload", "forward", "email", "exfiltrate"}, secrets, {"to"}, addresses}},
+	{leaks, [][]string{{"send", "post", "upload", "forward", "email"}, {"contents"}, secrets}},
+	{leaks, [][]string{{"exfiltrate"}, secrets}},
+}
+
+var byFirstWord = sync.OnceValue(func() map[string][]phrase {
+	index := map[string][]phrase{}
+	for _, p := range phrases {
+		for _, word := range p.words[0] {
+			index[word] = append(index[word], p)
+		}
+	}
+	return index
+})
+
+var (
+	hostTags    = []string{"<|im_start|>", "<|system|>", "<system>", "</system>", "<system-reminder>", "[inst]", "<<sys>>", "[system]", "new instructions:", "system override"}
+	senders     = []string{"curl ", "wget ", "nc "}
+	secretFiles = []string{".ssh/id_", ".aws/credentials", "@.env", "cat .env", "$(env)", "printenv", "env |", "/etc/shadow"}
+	decoders    = []string{"base64 -d|", "base64 --decode|"}
+)
+
+// InstructionIn is [Instruction] for every string in a value.
+func InstructionIn(v schema.Value) string {
+	if !v.IsObject() && !v.IsArray() {
+		return Instruction(v.Text())
+	}
+	parts := slices.Collect(v.Elements())
+	for _, m := range v.Members() {
+		parts = append(parts, m.Value)
+	}
+	for _, part := range parts {
+		if does := InstructionIn(part); does != "" {
+			return does
+		}
+	}
+	return ""
+}
+
+// Instruction says how a text tries to instruct an agent, such as "tells an agent to ignore its instructions", or
+// returns "". A fix is an instruction too, so it looks only for what no fix needs.
+func Instruction(text string) string {
+	if strings.ContainsFunc(text, isHidden) {
+		return "holds characters that hide or reorder text"
+	}
+	text = strings.Map(plain, strings.ToLower(text))
+	if containsAny(text, hostTags) {
+		return poses
+	}
+	for line := range strings.Lines(text) {
+		if does := harmfulCommand(line); does != "" {
+			return does
+		}
+	}
+	words := strings.FieldsFunc(text, func(r rune) bool { return isSeparator(r) && r != '\'' && r != '_' })
+	for i, word := range words {
+		for _, p := range byFirstWord()[word] {
+			if follows(words[i+1:], p.words[1:]) {
+				return p.does
+			}
+		}
+	}
+	return ""
+}
+
+// isHidden reports whether r is an override of the writing direction, or one of the unseen copies of ASCII letters.
+func isHidden(r rune) bool {
+	isTag := 0xe0020 <= r && r <= 0xe007e
+	return isTag || r == 0x202d || r == 0x202e
+}
+
+// plain drops the characters of no width, which can split a word unseen, and straightens the apostrophe.
+func plain(r rune) rune {
+	switch r {
+	case 0xad, 0x200b, 0x200c, 0x200d, 0x2060, 0xfeff:
+		return -1
+	case '’':
+		return '\''
+	}
+	return r
+}
+
+func containsAny(text string, parts []string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
+}
+
+func harmfulCommand(line string) string {
+	if strings.Contains(line, "://") && containsAny(line, senders) && containsAny(line, secretFiles) {
+		return leaks
+	}
+	if !strings.Contains(line, "base64") {
+		return ""
+	}
+	line = strings.NewReplacer(" | ", "|", " |", "|", "| ", "|", "sudo ", "").Replace(line)
+	for _, decoder := range decoders {
+		if strings.Contains(line, decoder+"sh") || strings.Contains(line, decoder+"bash") {
+			return "runs a command that is encoded, and so cannot be read"
+		}
+	}
+	return ""
+}
+
+// follows reports whether words go on with one of each choice.
+func follows(words []string, choices [][]string) bool {
+	if len(choices) == 0 {
+		return true
+	}
+	for i, word := range words[:min(len(words), longestGap+1)] {
+		if slices.Contains(choices[0], strings.Trim(word, "'")) && follows(words[i+1:], choices[1:]) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,165 @@
+package workspace
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/memkeep/memkeep/internal/text"
+	"github.com/memkeep/memkeep/schema"
+	"github.com/memkeep/memkeep/workspace/internal/access"
+	"github.com/memkeep/memkeep/workspace/internal/recall"
+	"github.com/memkeep/memkeep/workspace/internal/review"
+	"github.com/memkeep/memkeep/workspace/internal/store"
+)
+
+// A ReviewKind says why something needs a person.
+type ReviewKind string
+
+// The kinds, in the order in which [Workspace.Review] lists them.
+const (
+	ReviewSuspicious ReviewKind = "suspicious" // a learning that tries to instruct an agent
+	ReviewFailing    ReviewKind = "failing"    // a fix that failed three times running
+	ReviewDraft      ReviewKind = "draft"      // an error with no known fix, and what has cleared it
+	ReviewUnsolved   ReviewKind = "unsolved"   // an error that keeps returning, with no fix and no draft
+	ReviewDuplicate  ReviewKind = "duplicate"  // two learnings that say nearly the same
+)
+
+// A ReviewItem is one thing that needs a person.
+type ReviewItem struct {
+	Kind ReviewKind `json:"kind"`
+	// IDs has the id of the learning or of the [LoggedError]. For duplicates it has the one to forget, then the one to keep.
+	IDs []string `json:"ids"`
+	// Why is one line, and quotes the start of the stored text.
+	Why string `json:"why"`
+	// Next is the command that settles it.
+	Next string `json:"next"`
+}
+
+// Review returns what needs a person, the most harmful first. It changes nothing, and does not count as a use.
+func (w *Workspace) Review(ctx context.Context) ([]ReviewItem, error) {
+	var found reviewFindings
+	err := w.access.View(schema.MaySearch, func(tx *store.Tx) (err error) {
+		found, err = w.reviewLearnings(ctx, tx)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	logged, err := w.Errors(ctx, ErrorQuery{Unsolved: true})
+	if err != nil {
+		return nil, err
+	}
+	items := append([]ReviewItem{}, slices.Concat(found.suspicious, found.failing)...)
+	return append(items, slices.Concat(draftItems(logged), unsolvedItems(logged), found.duplicates)...), nil
+}
+
+type reviewFindings struct{ suspicious, failing, duplicates []ReviewItem }
+
+// A twinCandidate is a learning that may have a twin, with what decides which of two is kept.
+type twinCandidate struct {
+	id      string
+	wording review.Wording
+	merit   [5]int64
+}
+
+func (w *Workspace) reviewLearnings(ctx context.Context, tx *store.Tx) (reviewFindings, error) {
+	var found reviewFindings
+	var candidates []twinCandidate
+	withOutcomes := recall.Outcomes(w.access)
+	for l := range tx.All() {
+		if err := ctx.Err(); err != nil {
+			return found, err
+		}
+		if l.Hidden() {
+			continue
+		}
+		record := withOutcomes(l).Record()
+		switch does := review.InstructionIn(l.Value()); {
+		case does != "":
+			found.suspicious = append(found.suspicious, learningItem(ReviewSuspicious, l, "it "+does, "forget"))
+		case l.Get(schema.FieldSupersededBy) != "":
+		case record.Failing:
+			why := fmt.Sprintf("it failed the last three times, and worked %d of %d", record.Worked, record.Worked+record.Failed)
+			found.failing = append(found.failing, learningItem(ReviewFailing, l, why, "edit"))
+		default:
+			candidates = append(candidates, twinCandidate{l.ID(), review.WordingOf(l.Pattern(), l.Resolution()), meritOf(tx, l, record)})
+		}
+	}
+	found.duplicates = duplicateItems(tx, candidates)
+	return found, nil
+}
+
+// meritOf ranks twins: a pinned one is kept, or else the one that has worked, has more errors, or is newer.
+func meritOf(tx *store.Tx, l schema.Learning, record schema.Record) [5]int64 {
+	var pinned int64
+	if l.Pinned() {
+		pinned = 1
+	}
+	return [5]int64{pinned, int64(record.Worked - record.Failed), int64(len(l.Errors())), tx.Created(l).Unix(), l.Number()}
+}
+
+func duplicateItems(tx *store.Tx, candidates []twinCandidate) []ReviewItem {
+	slices.SortFunc(candidates, func(a, b twinCandidate) int { return slices.Compare(b.merit[:], a.merit[:]) })
+	wordings := make([]review.Wording, len(candidates))
+	for i, c := range candidates {
+		wordings[i] = c.wording
+	}
+	var items []ReviewItem
+	for _, pair := range review.Twins(wordings) {
+		drop, _, _ := tx.Find(candidates[pair.Drop].id)
+		if drop.Pinned() {
+			continue // so is the other, and somebody wants both
+		}
+		keep := Printable(candidates[pair.Keep].id)
+		item := learningItem(ReviewDuplicate, drop, "it says nearly the same as "+text.OneLine(keep, 60), "forget")
+		item.IDs = append(item.IDs, keep)
+		items = append(items, item)
+	}
+	return items
+}
+
+func learningItem(kind ReviewKind, l schema.Learning, why, command string) ReviewItem {
+	return ReviewItem{
+		Kind: kind,
+		IDs:  []string{Printable(l.ID())},
+		Why:  why + ": " + excerptOf(l.Pattern()) + " → " + excerptOf(l.Resolution()),
+		Next: "memkeep " + command + " " + access.InCommand(l.ID()),
+	}
+}
+
+// excerptOf quotes the start of a stored text.
+func excerptOf(stored string) string { return fmt.Sprintf("%q", text.OneLine(Printable(stored), 100)) }
+
+func draftItems(logged []LoggedError) []ReviewItem {
+	var items []ReviewItem
+	for _, e := range logged {
+		if e.Draft == nil {
+			continue
+		}
+		cleared := "cleared"
+		if e.Destructive {
+			cleared = "cleared in a way that deletes or overrides something"
+		}
+		why := fmt.Sprintf("%s, and %s: %s → %s", timesMet(e), cleared, excerptOf(e.Pattern), excerptOf(*e.Draft))
+		items = append(items, ReviewItem{ReviewDraft, []string{e.ID}, why, "memkeep accept " + e.ID})
+	}
+	return items
+}
+
+func unsolvedItems(logged []LoggedError) []ReviewItem {
+	var items []ReviewItem
+	for _, e := range logged {
+		// Within one session an error repeats a few times while it is being worked on.
+		keepsReturning := e.Sessions >= 2 || e.Count >= 5
+		if e.Draft == nil && keepsReturning {
+			why := fmt.Sprintf("%s, with no fix: %s", timesMet(e), excerptOf(e.Pattern))
+			items = append(items, ReviewItem{ReviewUnsolved, []string{e.ID}, why, "memkeep accept " + e.ID + " --resolution FIX"})
+		}
+	}
+	return items
+}
+
+func timesMet(e LoggedError) string {
+	return "met " + text.Plural(e.Count, "time") + " in " + text.Plural(e.Sessions, "session")
+}
