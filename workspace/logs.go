@@ -71,6 +71,12 @@ func (r *LogReport) Cause() *LogCluster {
 // Text returns the report for a prompt or a terminal, within a budget of tokens. A budget of 0 lifts the limit.
 func (r *LogReport) Text(budget int) string { return r.report.Text(budget) }
 
+// Markdown returns a summary for a CI job or a comment. The budget is for the part of it that is Text.
+func (r *LogReport) Markdown(budget int) string { return r.report.Markdown(budget) }
+
+// Annotations returns the errors as workflow commands of GitHub Actions, with paths relative to the folder root.
+func (r *LogReport) Annotations(root string) string { return r.report.Annotations(root) }
+
 // AnalyzeLogs finds the failures in some logs. It needs no workspace, and so knows no fixes.
 func AnalyzeLogs(ctx context.Context, inputs []LogInput, opts LogOptions) (*LogReport, error) {
 	report, err := readLogs(ctx, inputs, opts)
@@ -90,7 +96,8 @@ func (w *Workspace) AnalyzeLogs(ctx context.Context, inputs []LogInput, opts Log
 	learnings, err := recall.Analyzed(ctx, w.access, report)
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
-	} else if err != nil {
+	}
+	if err != nil {
 		w.access.Warnf("look up known fixes: %v", err)
 	}
 	return presentLogs(report, learnings), nil

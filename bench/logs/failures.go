@@ -13,7 +13,14 @@ import (
 const budget = 2000
 
 // tally sums, over logs, how much of the failure was shown.
-type tally struct{ logs, some, whole, first, share, size float64 }
+type tally struct{ logs, some, whole, first, cause, share, size float64 }
+
+// outcome is how much of the failure of one log was shown.
+type outcome struct {
+	share        float64
+	first, cause bool // some is in the first excerpt, and in the event of the cause
+	size         int
+}
 
 // failures prints how often the text holds some, and all, of the labelled
 // failure. Each folder is a project. The ranking is tuned on the first, third
@@ -35,37 +42,43 @@ func failures(samples []sample, verbose bool) error {
 			return err
 		}
 		text := report.Text(budget)
-		share := shareShown(wanted, text)
 		opening := strings.SplitN(text, "\n== ", 3)
-		first := shareShown(wanted, strings.Join(opening[:min(2, len(opening))], "")) > 0
+		var cause logs.Cluster
+		if c := report.Cause(); c != nil {
+			cause = *c
+		}
+		o := outcome{
+			share: shareShown(wanted, text),
+			first: shareShown(wanted, strings.Join(opening[:min(2, len(opening))], "")) > 0,
+			cause: shareShown(wanted, cause.Sample) > 0,
+			size:  len(text),
+		}
 		half := (projects + 1) % 2
-		tallies[half].add(share, first, len(text))
-		tallies[2].add(share, first, len(text))
-		if verbose && half == 0 && (share < 1 || !first) {
-			fmt.Printf("  %s: %.2f of lines %d-%d, first %t\n", s.path, share, s.labels[0], s.labels[len(s.labels)-1], first)
+		tallies[half].add(o)
+		tallies[2].add(o)
+		missed := o.share < 1 || !o.first || !o.cause
+		if verbose && half == 0 && missed {
+			fmt.Printf("  %s: %.2f of lines %d-%d, first %t, cause %t at %d: %.120s\n",
+				s.path, o.share, s.labels[0], s.labels[len(s.labels)-1], o.first, o.cause, cause.FirstLine, cause.Message)
 		}
 	}
-	fmt.Printf("%-10s %5s %6s %6s %11s %14s %11s\n", "projects", "logs", "some", "all", "mean share", "first excerpt", "mean bytes")
+	fmt.Printf("%-10s %5s %6s %6s %11s %14s %6s %11s\n", "projects", "logs", "some", "all", "mean share", "first excerpt", "cause", "mean bytes")
 	for i, name := range []string{"tuned on", "held out", "both"} {
 		t := tallies[i]
-		fmt.Printf("%-10s %5.0f %6.3f %6.3f %11.3f %14.3f %11.0f\n", name, t.logs, t.some/t.logs, t.whole/t.logs, t.share/t.logs, t.first/t.logs, t.size/t.logs)
+		fmt.Printf("%-10s %5.0f %6.3f %6.3f %11.3f %14.3f %6.3f %11.0f\n",
+			name, t.logs, t.some/t.logs, t.whole/t.logs, t.share/t.logs, t.first/t.logs, t.cause/t.logs, t.size/t.logs)
 	}
 	return nil
 }
 
-func (t *tally) add(share float64, first bool, size int) {
+func (t *tally) add(o outcome) {
 	t.logs++
-	t.share += share
-	t.size += float64(size)
-	if share > 0 {
-		t.some++
-	}
-	if share == 1 {
-		t.whole++
-	}
-	if first {
-		t.first++
-	}
+	t.share += o.share
+	t.size += float64(o.size)
+	t.some += float64(count(o.share > 0))
+	t.whole += float64(count(o.share == 1))
+	t.first += float64(count(o.first))
+	t.cause += float64(count(o.cause))
 }
 
 // failureLines returns the start of each labelled line that has something to say, as letters and digits.

@@ -61,7 +61,8 @@ func (s *system) sample() sample {
 		origin, message, _ := strings.Cut(s.messages[label], " :: ")
 		text := strings.NewReplacer("ORIGIN", origin, "MESSAGE", message).Replace(s.headers[dice.IntN(len(s.headers))]) + "\n"
 		text = blank.ReplaceAllStringFunc(text, func(name string) string { return value(name[1:len(name)-1], dice, now) })
-		out.text, out.labels = append(out.text, text...), append(out.labels, label)
+		out.text = append(out.text, text...)
+		out.labels = append(out.labels, label)
 	}
 	return out
 }

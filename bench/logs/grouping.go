@@ -17,10 +17,15 @@ var drainScript string
 // grouping prints grouping accuracy (GA) and F1 over templates (FGA), as Loghub-2.0 defines them.
 func grouping(samples []sample, verbose bool) error {
 	withDrain := exec.Command("python3", "-c", "import drain3").Run() == nil
-	fmt.Printf("%-16s %6s %6s   %s\n", "log", "GA", "FGA", map[bool]string{true: "Drain3 GA, FGA", false: "(pip install drain3 to compare)"}[withDrain])
+	comparison := "(pip install drain3 to compare)"
+	if withDrain {
+		comparison = "Drain3 GA, FGA"
+	}
+	fmt.Printf("%-16s %6s %6s   %s\n", "log", "GA", "FGA", comparison)
 	var sums [4]float64
 	row := func(name string, scores [4]float64) {
-		if fmt.Printf("%-16s %6.3f %6.3f", name, scores[0], scores[1]); withDrain {
+		fmt.Printf("%-16s %6.3f %6.3f", name, scores[0], scores[1])
+		if withDrain {
 			fmt.Printf("   %6.3f %6.3f", scores[2], scores[3])
 		}
 		fmt.Println()
@@ -40,7 +45,8 @@ func grouping(samples []sample, verbose bool) error {
 		}
 		scores[0], scores[1] = score(groups, s.labels)
 		if withDrain {
-			if groups, err = drain(s.path); err != nil {
+			groups, err = drain(s.path)
+			if err != nil {
 				return err
 			}
 			scores[2], scores[3] = score(groups, s.labels)

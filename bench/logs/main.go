@@ -6,6 +6,7 @@
 //	go run ./bench/logs speed DIR      the labels are not used
 //	go run ./bench/logs fixes DIR LEARNINGS.jsonl[.gz]...
 //	go run ./bench/logs generate DIR   writes made-up logs for grouping
+//	go run ./bench/logs causes search/logs/testdata/causes/*.txtar
 //
 // One file holds each measure.
 package main
@@ -36,12 +37,15 @@ func main() {
 }
 
 func run(args []string, verbose bool) error {
-	usage := errors.New("usage: go run ./bench/logs [-v] grouping|failures|speed|fixes|generate DIR [LEARNINGS...]")
+	usage := errors.New("usage: go run ./bench/logs [-v] grouping|failures|speed|fixes|generate DIR [LEARNINGS...], or causes CASES.txtar...")
 	if len(args) < 2 {
 		return usage
 	}
 	if args[0] == "generate" {
 		return generate(args[1])
+	}
+	if args[0] == "causes" {
+		return causes(args[1:], verbose)
 	}
 	samples, err := load(args[1])
 	if err != nil {
@@ -75,7 +79,8 @@ func load(dir string) ([]sample, error) {
 			return err
 		}
 		s := sample{path: path}
-		if s.text, err = os.ReadFile(path); err != nil {
+		s.text, err = os.ReadFile(path)
+		if err != nil {
 			return err
 		}
 		s.labels, err = readLabels(name + ".labels")

@@ -102,7 +102,8 @@ func compare(binary, path string) (ours, grep float64, peak int, err error) {
 			if err != nil {
 				return 0, 0, 0, fmt.Errorf("run %s: %w", args[0], err)
 			}
-			if times[i] = append(times[i], took); i == 0 {
+			times[i] = append(times[i], took)
+			if i == 0 {
 				peak = max(peak, kib)
 			}
 		}
@@ -113,7 +114,8 @@ func compare(binary, path string) (ours, grep float64, peak int, err error) {
 // timeRun returns the time of a command, and its peak memory in KiB where Linux tells it.
 func timeRun(dir string, args []string) (took time.Duration, peak int, err error) {
 	cmd := exec.Command(args[0], args[1:]...)
-	cmd.Dir, cmd.Env = dir, append(os.Environ(), "LC_ALL=C")
+	cmd.Dir = dir
+	cmd.Env = append(os.Environ(), "LC_ALL=C")
 	cmd.Stdout = io.Discard // a pipe: grep stops at the first match if it sees the null device
 	start := time.Now()
 	if err := cmd.Start(); err != nil {

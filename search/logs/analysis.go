@@ -12,6 +12,7 @@ import (
 	"github.com/memkeep/memkeep/search/logs/internal/cluster"
 	"github.com/memkeep/memkeep/search/logs/internal/event"
 	"github.com/memkeep/memkeep/search/logs/internal/excerpt"
+	"github.com/memkeep/memkeep/search/logs/internal/flow"
 	"github.com/memkeep/memkeep/search/logs/internal/input"
 	"github.com/memkeep/memkeep/search/logs/internal/line"
 )
@@ -98,7 +99,8 @@ func (a *analysis) parseAll(ctx context.Context, r io.Reader, parsers int, inOrd
 		text, err := blocks.Next()
 		if errors.Is(err, io.EOF) {
 			return nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 		b := &block{text: text, parsed: make(chan struct{})}
@@ -124,8 +126,8 @@ func (a *analysis) parse(parser *line.Parser, b *block) {
 		b.lines = append(b.lines, event.Line{})
 		n := len(b.lines) - 1
 		parser.Parse(&b.lines[n].Line, raw)
-		if l := &b.lines[n]; n > 0 && l.Shape == line.Quote && l.Message[0] == '^' {
-			b.lines[n-1].AboveCaret = true
+		if n > 0 {
+			event.LookAhead(&b.lines[n-1], &b.lines[n])
 		}
 	}
 	clear(b.lines[len(b.lines):cap(b.lines)]) // or old lines would keep their block alive
@@ -138,7 +140,8 @@ func (a *analysis) take(lines []event.Line) {
 		lines[i].Number = a.lines
 		a.grouper.Add(&lines[i])
 	}
-	if a.held = append(a.held, lines); len(a.held) <= heldBlocks {
+	a.held = append(a.held, lines)
+	if len(a.held) <= heldBlocks {
 		return
 	}
 	oldest := a.held[0]
@@ -152,10 +155,10 @@ func (a *analysis) take(lines []event.Line) {
 }
 
 func (a *analysis) count(e *event.Event) {
-	key := e.Key()
+	key := a.table.KeyOf(e.Key(), e.Codes())
 	c := a.table.Find(key, e.Level(), e.Strength())
 	if c == nil && len(e.Lines) == 1 {
-		c = a.table.Match(e.Lines[0].Message, e.Level())
+		c = a.table.Match(key, e.Lines[0].Message, e.Level())
 	}
 	if c == nil {
 		c = e.NewCluster()
@@ -171,4 +174,7 @@ func (a *analysis) count(e *event.Event) {
 		}
 	}
 	a.keeper.Note(e, c.Count)
+	if flow.IsLandmark(e.Lines[0]) {
+		a.keeper.NoteLine(e.Lines[0].Number)
+	}
 }

@@ -1,11 +1,11 @@
 package logs
 
 import (
-	"strings"
-
-	"github.com/memkeep/memkeep/internal/text"
+	"github.com/memkeep/memkeep/search/logs/internal/cause"
 	"github.com/memkeep/memkeep/search/logs/internal/cluster"
+	"github.com/memkeep/memkeep/search/logs/internal/event"
 	"github.com/memkeep/memkeep/search/logs/internal/excerpt"
+	"github.com/memkeep/memkeep/search/logs/internal/flow"
 	"github.com/memkeep/memkeep/search/logs/internal/line"
 )
 
@@ -18,32 +18,107 @@ func (r *Report) Cause() *Cluster {
 	return &r.Clusters[0]
 }
 
-// applyExitCode leaves a command that passed with no error, and one that failed with at least one.
-func applyExitCode(code int, all []*cluster.Cluster, kept []excerpt.Line) {
-	found := false
-	for _, c := range all {
-		if c.Level >= line.Error && code == 0 {
-			c.Level = line.Warn
-		}
-		found = found || c.Level >= line.Error
+// outcome returns what the exit code says of the run.
+func (o Options) outcome() line.Verdict {
+	switch {
+	case o.ExitCode == nil:
+		return line.NoVerdict
+	case *o.ExitCode == 0:
+		return line.Succeeded
 	}
-	if code == 0 || found {
-		return
-	}
-	for i := len(kept) - 1; i >= 0; i-- {
-		if l := kept[i]; l.Headline {
-			l.Cluster.Level, l.Strength = line.Error, line.Likely
-			return
-		}
-	}
+	return line.Failed
 }
 
-// describe sets the message and the pattern of a cluster that tells of trouble.
-func (r *Report) describe(c *Cluster) {
-	if c.counted.Level < line.Warn || c.counted.Rest {
-		return
+// rank scores the kept lines, finds the cause, and sets the level of each cluster by the part that it had in the run.
+// It returns the clusters, of which the cause may be a new one.
+func (r *Report) rank(clusters []*cluster.Cluster) []*cluster.Cluster {
+	outcome := r.options.outcome()
+	for _, f := range r.Files {
+		kept := r.keptOf(f)
+		lines := make([]*event.Line, len(kept))
+		for i := range kept {
+			lines[i] = kept[i].Line
+		}
+		flow.Read(lines, outcome)
+		excerpt.Score(kept, f.FirstLine+f.Lines-1, f.Lines)
 	}
-	words := r.options.Redact(c.counted.Words)
-	c.Message = words[strings.LastIndexByte(words, '\n')+1:]
-	c.Pattern = text.Squeeze(line.WithoutPlace(c.Message))
+	r.cause = cause.Find(r.kept, outcome)
+	if r.cause != nil {
+		clusters = r.promoteCause(clusters)
+	}
+	demoteExcused(clusters, r.kept, outcome)
+	for _, f := range r.Files {
+		excerpt.Spread(r.keptOf(f))
+	}
+	return clusters
+}
+
+func (r *Report) keptOf(f File) []excerpt.Line {
+	return r.kept[keptFrom(r.kept, f.FirstLine):keptFrom(r.kept, f.FirstLine+f.Lines)]
+}
+
+// eventOf returns the kept lines of the event that l is part of.
+func (r *Report) eventOf(l *excerpt.Line) []*excerpt.Line {
+	var lines []*excerpt.Line
+	for i := keptFrom(r.kept, l.Event); i < len(r.kept); i++ {
+		next := &r.kept[i]
+		if next.Event == l.Event {
+			lines = append(lines, next)
+		} else if next.Source == l.Source {
+			break
+		}
+	}
+	return lines
+}
+
+// promoteCause makes an error of the cause, and puts it before all others. It gets a cluster of its own where the first
+// event of its kind would not do as its sample.
+func (r *Report) promoteCause(clusters []*cluster.Cluster) []*cluster.Cluster {
+	var lines []*event.Line
+	for _, l := range r.eventOf(r.cause) {
+		l.Role = min(l.Role, event.Secondary)
+		lines = append(lines, l.Line)
+	}
+	c := r.cause.Cluster
+	firstIsHarmless := c.Level < line.Error || r.isExcused(c.First)
+	if c.Rest || c.First != r.cause.Event && firstIsHarmless {
+		c = event.Detach(lines, r.cause.Line)
+		clusters = append(clusters, c)
+	}
+	c.Level = max(c.Level, line.Error)
+	r.cause.Strength = max(r.cause.Strength, line.Likely)
+	excerpt.PutFirst(r.kept, r.cause)
+	return clusters
+}
+
+func (r *Report) isExcused(number int) bool {
+	i := keptFrom(r.kept, number)
+	return i < len(r.kept) && r.kept[i].Number == number && r.kept[i].Role.Excused()
+}
+
+// demoteExcused makes a warning of each kind of error that was only ever tolerated, and plain text of one only shown.
+func demoteExcused(clusters []*cluster.Cluster, kept []excerpt.Line, outcome line.Verdict) {
+	roles := map[*cluster.Cluster]event.Role{} // that which counts most, of the events of each
+	lastExcused := 0
+	for _, l := range kept {
+		if l.Role.Excused() {
+			lastExcused = l.Number
+		}
+		if !l.Headline || l.Cluster.Level < line.Error {
+			continue
+		}
+		if role, seen := roles[l.Cluster]; !seen || l.Role < role {
+			roles[l.Cluster] = l.Role
+		}
+	}
+	for _, c := range clusters {
+		endsInExcused := c.Last <= lastExcused // which is all that is known of the events that were not kept
+		switch role := roles[c]; {
+		case c.Level < line.Error:
+		case role == event.Shown && endsInExcused:
+			c.Level, c.Strength = line.None, 0
+		case role == event.Tolerated && endsInExcused, outcome == line.Succeeded:
+			c.Level = line.Warn
+		}
+	}
 }

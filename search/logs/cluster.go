@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/memkeep/memkeep/search/logs/internal/cause"
 	"github.com/memkeep/memkeep/search/logs/internal/cluster"
 	"github.com/memkeep/memkeep/search/logs/internal/event"
 	"github.com/memkeep/memkeep/search/logs/internal/excerpt"
@@ -40,30 +41,26 @@ type Cluster struct {
 // fill ranks what the analysis kept, and lists its clusters.
 func (r *Report) fill(a *analysis) {
 	counted := a.table.Finish()
-	r.Lines, r.kept = a.lines, a.keeper.Lines(a.held...)
-	if r.options.ExitCode != nil {
-		applyExitCode(*r.options.ExitCode, counted, r.kept)
-	}
-	rest := r.kept
-	for _, f := range r.Files {
-		last := f.FirstLine + f.Lines - 1
-		n := keptFrom(rest, last+1)
-		excerpt.Rank(rest[:n], last, f.Lines)
-		rest = rest[n:]
-	}
+	r.Lines = a.lines
+	r.kept = a.keeper.Lines(a.held...)
+	counted = r.rank(counted)
 	sortClusters(counted, r.kept)
-	masker := mask.New()
+	masker, describer := mask.New(), cause.NewDescriber()
 	for _, c := range counted {
 		if c.Level.Quiet() && !r.options.All {
 			r.hidden.clusters++
 			r.hidden.lines += c.Lines
 			continue
 		}
-		r.Clusters = append(r.Clusters, Cluster{
+		listed := Cluster{
 			Template: r.template(masker, c), Count: c.Count, Level: c.Level.String(),
 			Sample: r.options.Redact(c.Sample), FirstLine: c.First, LineNumbers: c.Numbers, counted: c,
-		})
-		r.describe(&r.Clusters[len(r.Clusters)-1])
+		}
+		if c.Level >= line.Warn && !c.Rest {
+			wording := describer.Describe(r.options.Redact(c.Words), listed.Sample)
+			listed.Message, listed.Pattern = wording.Message, wording.Pattern
+		}
+		r.Clusters = append(r.Clusters, listed)
 	}
 }
 
@@ -78,7 +75,7 @@ func (r *Report) template(masker *mask.Masker, c *cluster.Cluster) string {
 	if c.Rest {
 		return mask.Wildcard + " (rare events of many kinds)"
 	}
-	masker.KeepSettings = c.Level >= line.Error
+	c.Configure(masker)
 	var parts []string
 	for part := range strings.SplitSeq(r.options.Redact(c.Message), "\n") {
 		parts = append(parts, masker.Template(part))

@@ -2,10 +2,9 @@ package logs
 
 import (
 	"fmt"
-	"math"
 	"unicode/utf8"
 
-	"github.com/memkeep/memkeep/search/logs/internal/input"
+	"github.com/memkeep/memkeep/internal/text"
 	"github.com/memkeep/memkeep/search/logs/internal/line"
 	"github.com/memkeep/memkeep/search/logs/internal/mask"
 )
@@ -15,30 +14,41 @@ const noiseCount = 5
 
 // counts lists the clusters that no excerpt accounts for, and returns how many it had to leave out.
 func (p *page) counts(room int) (left int) {
-	asked := p.options.All || p.limit == math.MaxInt
 	listed := 0
 	for _, c := range p.listing {
 		if p.shown[c.counted] {
 			continue
 		}
-		// Of many kinds, those that are neither noise nor trouble are only listed on request.
-		dull := len(p.Clusters) > usualCounts && c.counted.Level == line.None && (c.Count < noiseCount || c.Template == mask.Wildcard)
-		if room <= 0 || !asked && len(c.Fixes) == 0 && (dull || listed >= usualCounts && c.counted.Level < line.Error) {
+		if room <= 0 || !p.isWorthCounting(c, listed) {
 			left++
 			continue
 		}
 		entry := p.count(c)
-		if room -= utf8.RuneCountInString(entry); room < 0 {
+		room -= utf8.RuneCountInString(entry)
+		if room < 0 {
 			left++
 			continue
 		}
-		if listed++; listed == 1 {
+		if listed == 0 {
 			p.printf("\n== counts\n")
 		}
+		listed++
 		p.printf("%s", entry)
 		p.fixes(c)
 	}
 	return left
+}
+
+// isWorthCounting reports whether a cluster is listed after as many others. Of many kinds, those that are neither noise
+// nor trouble are only listed on request.
+func (p *page) isWorthCounting(c *Cluster, listed int) bool {
+	asked := p.options.All || p.limit == unlimited
+	if asked || len(c.Fixes) > 0 || c.counted.Level >= line.Error {
+		return true
+	}
+	isNoise := c.Count >= noiseCount && c.Template != mask.Wildcard
+	isDull := c.counted.Level == line.None && !isNoise && len(p.Clusters) > usualCounts
+	return listed < usualCounts && !isDull
 }
 
 func (p *page) count(c *Cluster) string {
@@ -46,7 +56,7 @@ func (p *page) count(c *Cluster) string {
 	if c.counted.Level == line.None {
 		level = ""
 	}
-	return fmt.Sprintf("%s× %sat %s: %s\n", grouped(c.Count), level, p.place(c.FirstLine), input.Cut(c.Template, templateWidth))
+	return fmt.Sprintf("%s× %sat %s: %s\n", text.Number(c.Count), level, p.place(c.FirstLine), text.ClipWords(c.Template, templateWidth))
 }
 
 func (p *page) omissions(chosen []int, kinds int) {
@@ -59,7 +69,7 @@ func (p *page) omissions(chosen []int, kinds int) {
 	if lines == 0 {
 		return
 	}
-	p.printf("\nNot shown: %s.", plural(lines, "line"))
+	p.printf("\nNot shown: %s.", text.Plural(lines, "line"))
 	if p.limit >= terseBelow {
 		p.waysToSeeMore(kinds)
 	}
@@ -68,10 +78,10 @@ func (p *page) omissions(chosen []int, kinds int) {
 
 func (p *page) waysToSeeMore(kinds int) {
 	if kinds > 0 {
-		p.printf(" --budget 0 adds %s of event.", plural(kinds, "kind"))
+		p.printf(" --budget 0 adds %s of event.", text.Plural(kinds, "kind"))
 	}
 	if p.hidden.clusters > 0 {
-		p.printf(" --all adds %s of info and debug (%s).", plural(p.hidden.clusters, "kind"), plural(p.hidden.lines, "line"))
+		p.printf(" --all adds %s of info and debug (%s).", text.Plural(p.hidden.clusters, "kind"), text.Plural(p.hidden.lines, "line"))
 	}
 	if kinds == 0 && p.hidden.clusters == 0 {
 		p.printf(" --json --line-numbers places each of them.")

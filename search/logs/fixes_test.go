@@ -1,6 +1,7 @@
 package logs_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -65,7 +66,8 @@ func TestFixesDescribeTheirError(t *testing.T) {
 		{"ERROR 连接数据库失败", []string{"连接数据库失败"}, []string{"写入文件失败"}},
 	} {
 		for _, pattern := range c.right {
-			if len(withFix(t, c.log, pattern).Clusters[0].Fixes) != 1 {
+			isFixed := func(c logs.Cluster) bool { return len(c.Fixes) == 1 }
+			if !slices.ContainsFunc(withFix(t, c.log, pattern).Clusters, isFixed) {
 				t.Errorf("%q is no fix for %q", pattern, c.log)
 			}
 		}
@@ -107,7 +109,7 @@ func TestAFixForTwoErrorsIsSpelledOutOnce(t *testing.T) {
 func TestASummaryIsNotOfferedAsThePattern(t *testing.T) {
 	for _, summary := range []string{"Found 2 errors.", "exit status 66"} {
 		text := analyze(t, "checking 14 files\n"+summary+"\n", logs.Options{}).Text(2000)
-		if !strings.Contains(text, "names the cause:\n  memkeep add --pattern '...' ") {
+		if !strings.Contains(text, "names the cause: memkeep add --pattern '...' ") {
 			t.Errorf("got:\n%s", text)
 		}
 	}

@@ -4,7 +4,9 @@
 //
 // Start at Analyze. The stages, in order, are the packages under internal/:
 // input (bytes to lines), line (header, shape and strength), mask (words and
-// values), event (lines to events), cluster (counting) and excerpt (ranking).
+// values), event (lines to events), cluster (counting), flow (steps and their
+// results), excerpt (ranking) and cause (the line that leads). The package
+// reads only the inputs that it is given, and writes nothing.
 package logs
 
 import (
@@ -54,6 +56,7 @@ type Report struct {
 
 	options Options
 	kept    []excerpt.Line
+	cause   *excerpt.Line                 // the headline of the first cluster's event, if that is an error and was kept
 	hidden  struct{ clusters, lines int } // of level info and debug
 }
 

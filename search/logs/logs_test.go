@@ -202,7 +202,7 @@ func TestSeveralInputs(t *testing.T) {
 		t.Fatal(err)
 	}
 	text := report.Text(2000)
-	for _, want := range []string{"core: skipped: binary data", "5 lines in 3 files", "b.log:3", "3> FATAL no route", "at a.log:2, 2 times, last at b.log:2"} {
+	for _, want := range []string{"core: skipped: binary data", "5 lines in 3 files", "== error at b.log:2", "3> FATAL no route", "at a.log:2, 2 times, last at b.log:2"} {
 		if !strings.Contains(text, want) {
 			t.Errorf("no %q in:\n%s", want, text)
 		}

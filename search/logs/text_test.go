@@ -55,7 +55,7 @@ func TestAFailureDeepInALongLineIsShown(t *testing.T) {
 		strings.Repeat(".", 3_000_000) + "ERROR disk full\n",
 		`{"request":"` + strings.Repeat("a ", 900) + `","level":"error","msg":"disk full"}`,
 	} {
-		if text := analyze(t, log, logs.Options{}).Text(2000); !strings.Contains(text, "disk full") || !strings.Contains(text, "== error") {
+		if text := analyze(t, repeat("step {n}\n", 20)+log, logs.Options{}).Text(2000); !strings.Contains(text, "disk full") || !strings.Contains(text, "== error") {
 			t.Errorf("got:\n%s", text)
 		}
 	}
@@ -114,7 +114,7 @@ func TestTheSuggestedCommandIsSafeInAShell(t *testing.T) {
 		t.Skip("needs a POSIX shell")
 	}
 	for _, message := range []string{"can't open it", "can't run `echo a` or $(echo b); \"c\" \\ $HOME!"} {
-		_, command, _ := strings.Cut(analyze(t, "ERROR "+message, logs.Options{}).Text(2000), "record it:\n")
+		_, command, _ := strings.Cut(analyze(t, "ERROR "+message, logs.Options{}).Text(2000), "record it: ")
 		out, err := exec.Command(shell, "-c", `memkeep() { printf %s "$3"; }`+"\n"+command).Output()
 		if err != nil || string(out) != message {
 			t.Errorf("%s gave %q, %v", command, out, err)

@@ -13,35 +13,66 @@ import (
 	"github.com/memkeep/memkeep/workspace"
 )
 
+// The values of --format.
+const (
+	formatText     = "text"
+	formatGitHub   = "github"
+	formatMarkdown = "markdown"
+)
+
+// logsFlags are the flags of analyze-logs.
+type logsFlags struct {
+	workspace.LogOptions
+	budget, exitCode int
+	format           string
+}
+
 func (a *app) logsCommand() *cobra.Command {
-	var opts workspace.LogOptions
-	var budget int
+	var f logsFlags
 	cmd := &cobra.Command{
 		Use:   "analyze-logs [FILE...]",
 		Short: "Find the failure in a log, and its known fix",
-		Long: `Print the failure with its context and any fix that memory holds, then the noise as counts, within a budget.
+		Long: `Print the cause of the failure with its context and any fix that memory holds, then the noise as counts, within a budget.
 It reads files, or standard input for "-" or no file: any text format, also gzip, zstd and bzip2. It needs no workspace.`,
 		Example: `  make test 2>&1 | memkeep analyze-logs
   memkeep analyze-logs ci.log.gz app.log --budget 500
+  memkeep analyze-logs test.log --exit-code 1 --format markdown >> "$GITHUB_STEP_SUMMARY"
   memkeep analyze-logs --json --all --line-numbers app.log`,
 		Args: cobra.ArbitraryArgs,
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			if budget < 0 {
-				return &usageError{"the budget cannot be negative", "a budget of 0 lifts the limit"}
+			if err := f.check(a.json); err != nil {
+				return err
 			}
-			opts.LineNumbers = opts.LineNumbers && a.json // the text always has them
-			report, err := a.analyzeLogs(cmd.Context(), paths, opts)
+			f.LineNumbers = f.LineNumbers && a.json // the text always has them
+			if cmd.Flags().Changed("exit-code") {
+				f.ExitCode = &f.exitCode
+			}
+			report, err := a.analyzeLogs(cmd.Context(), paths, f.LogOptions)
 			if err != nil {
 				return err
 			}
-			return a.print(report, func() { a.printLogReport(report.Text(budget)) })
+			return a.print(report, func() { a.printLogReport(report, f) })
 		},
 	}
 	flags := cmd.Flags()
-	flags.BoolVar(&opts.All, "all", false, "also list info and debug events")
-	flags.IntVar(&budget, "budget", workspace.DefaultBudget, "the most `tokens` to print, at 3.5 characters each; 0 lifts the limit")
-	flags.BoolVar(&opts.LineNumbers, "line-numbers", false, "with --json, list every line of each cluster")
+	flags.BoolVar(&f.All, "all", false, "also list info and debug events")
+	flags.IntVar(&f.budget, "budget", workspace.DefaultBudget, "the most `tokens` to print, at 3.5 characters each; 0 lifts the limit")
+	flags.IntVar(&f.exitCode, "exit-code", 0, "the `code` with which the command that wrote the log ended, if it is known")
+	flags.StringVar(&f.format, "format", formatText, "the `form` of the report: text, github (annotations) or markdown (a summary)")
+	flags.BoolVar(&f.LineNumbers, "line-numbers", false, "with --json, list every line of each cluster")
 	return cmd
+}
+
+func (f logsFlags) check(asJSON bool) error {
+	switch {
+	case f.budget < 0:
+		return &usageError{"the budget cannot be negative", "a budget of 0 lifts the limit"}
+	case f.format != formatText && f.format != formatGitHub && f.format != formatMarkdown:
+		return &usageError{fmt.Sprintf("there is no format %q", f.format), "choose text, github or markdown, or use --json"}
+	case f.format != formatText && asJSON:
+		return &usageError{"--json and --format " + f.format + " ask for different output", "give one of them"}
+	}
+	return nil
 }
 
 func (a *app) analyzeLogs(ctx context.Context, paths []string, opts workspace.LogOptions) (*workspace.LogReport, error) {
@@ -81,7 +112,8 @@ func (a *app) logInputs(paths []string, meter *logMeter) (inputs []workspace.Log
 		info, err := os.Stat(path)
 		if err != nil {
 			return nil, fmt.Errorf("read %s: %w", path, errors.Unwrap(err))
-		} else if info.IsDir() {
+		}
+		if info.IsDir() {
 			return nil, &usageError{path + " is a folder", "name the logs in it, as in " + strings.TrimRight(path, `/\`) + "/*.log"}
 		}
 		meter.total += info.Size()
@@ -94,8 +126,29 @@ func (a *app) logInputs(paths []string, meter *logMeter) (inputs []workspace.Log
 	return inputs, nil
 }
 
-// printLogReport colours the headings and the fixes. The text is printable already.
-func (a *app) printLogReport(text string) {
+// printLogReport prints a report, which is printable already, in the format that the flags name.
+func (a *app) printLogReport(report *workspace.LogReport, f logsFlags) {
+	switch f.format {
+	case formatGitHub:
+		a.printf("%s", styled(report.Annotations(checkoutFolder())))
+	case formatMarkdown:
+		a.printf("%s", styled(report.Markdown(f.budget)))
+	default:
+		a.printLogText(report.Text(f.budget))
+	}
+}
+
+// checkoutFolder returns the folder to which the paths of annotations are relative, or "" if there is none.
+func checkoutFolder() string {
+	if folder := os.Getenv("GITHUB_WORKSPACE"); folder != "" {
+		return folder
+	}
+	folder, _ := os.Getwd()
+	return folder
+}
+
+// printLogText colours the headings and the fixes.
+func (a *app) printLogText(text string) {
 	if !usesColour(a.stdout) {
 		a.printf("%s", styled(text))
 		return
@@ -131,7 +184,8 @@ type metered struct {
 func (r metered) Read(p []byte) (int, error) {
 	n, err := r.ReadCloser.Read(p)
 	m := r.meter
-	if m.done += int64(n); !m.unsized {
+	m.done += int64(n)
+	if !m.unsized {
 		m.bytes.update(m.done, m.total)
 	} else if m.done >= 1e6 {
 		m.megabytes.update(m.done/1e6, 0)

@@ -45,7 +45,8 @@ func (m *merger) merge(all []*Cluster) []*Cluster {
 		for _, group := range m.groups(all) {
 			join(all, group, taken)
 		}
-		if all = slices.DeleteFunc(all, func(c *Cluster) bool { return c.into != nil }); len(all) == before {
+		all = slices.DeleteFunc(all, (*Cluster).isAbsorbed)
+		if len(all) == before {
 			break
 		}
 	}
@@ -72,7 +73,8 @@ func (m *merger) groups(all []*Cluster) [][]place {
 		}
 		i, ok := index[p.group]
 		if !ok {
-			i, index[p.group] = len(groups), len(groups)
+			i = len(groups)
+			index[p.group] = i
 			groups = append(groups, nil)
 		}
 		groups[i] = append(groups[i], p)
@@ -97,8 +99,8 @@ func (m *merger) placesOf(c *Cluster) []place {
 }
 
 func (m *merger) addPlaces(index int32, c *Cluster) {
-	m.masker.KeepSettings = c.Level >= line.Error
-	tokens := m.masker.Split(strings.ReplaceAll(c.Message, mask.Wildcard, "9.9"))
+	c.Configure(m.masker)
+	tokens := m.masker.SplitTemplate(c.Message)
 	m.suffix = append(m.suffix[:0], make([]uint64, len(tokens)+2)...)
 	words := 0
 	for i := len(tokens) - 1; i >= 0; i-- {
@@ -118,7 +120,9 @@ func (m *merger) addPlaces(index int32, c *Cluster) {
 		if !variable {
 			others--
 		}
-		if t.Class&mask.Meaning == 0 && (others >= 2 || others == 1 && i > 0 && !variable && isQuoted(c.Message, t)) {
+		isQuotedName := i > 0 && !variable && isQuoted(c.Message, t)
+		hasContext := others >= 2 || others == 1 && isQuotedName
+		if hasContext && !t.Class.Has(mask.Meaning) {
 			m.places = append(m.places, place{mask.Mix(prefix, m.suffix[next]), index, t.Start, t.End, variable, hint(c, tokens, i)})
 		}
 		if !variable {
@@ -163,30 +167,26 @@ func isQuoted(message string, t mask.Token) bool {
 
 // join merges the clusters of a group that no larger group took.
 func join(all []*Cluster, group []place, taken []bool) {
-	last, values := int32(-1), 0
-	group = slices.DeleteFunc(group, func(p place) bool {
-		drop := taken[p.cluster] || p.cluster == last
-		if last = p.cluster; !drop {
-			values += int(weight(all, p))
-		}
-		return drop
-	})
+	group = slices.DeleteFunc(group, func(p place) bool { return taken[p.cluster] })
+	group = slices.CompactFunc(group, func(a, b place) bool { return a.cluster == b.cluster })
+	values, hinted := 0, 0
+	for _, p := range group {
+		values += int(weight(all, p))
+		hinted += int(p.hint)
+	}
 	many := values >= minValues
 	if !many {
-		group, values = slices.DeleteFunc(group, func(p place) bool { return p.hint == 0 }), 0
-		for _, p := range group {
-			values += int(p.hint)
-		}
+		group = slices.DeleteFunc(group, func(p place) bool { return p.hint == 0 })
 	}
-	if values < minValues || len(group) < 2 {
+	if max(values, hinted) < minValues || len(group) < 2 {
 		return
 	}
 	first := all[group[0].cluster]
 	first.Message = first.Message[:group[0].start] + mask.Wildcard + first.Message[group[0].end:]
 	first.merged = first.merged || many
-	for i, p := range group {
-		if taken[p.cluster] = true; i > 0 {
-			first.absorb(all[p.cluster])
-		}
+	taken[group[0].cluster] = true
+	for _, p := range group[1:] {
+		taken[p.cluster] = true
+		first.absorb(all[p.cluster])
 	}
 }

@@ -1,29 +1,41 @@
-// Package event gathers lines into events: a stack trace, a diagnostic with
-// its source, a failed test with its details, or a line by itself. Grouper
-// keeps the open events, and rules.go says which line continues which.
+// Package event gathers lines into events: a stack trace, a diagnostic with its source, a failed test with its
+// details, or a line by itself. It does no I/O. Grouper keeps the open events, rules.go says which line continues
+// which, and reason.go which line of an event says why it failed.
 package event
 
 import (
-	"slices"
 	"strings"
 
+	"github.com/memkeep/memkeep/internal/text"
 	"github.com/memkeep/memkeep/search/logs/internal/cluster"
-	"github.com/memkeep/memkeep/search/logs/internal/input"
 	"github.com/memkeep/memkeep/search/logs/internal/line"
 	"github.com/memkeep/memkeep/search/logs/internal/mask"
 )
 
 const (
 	maxLines    = 2000 // of one event
-	maxSources  = 64   // with an event open at once
-	maxKeyLines = 200  // of a private key
 	sampleLines = 40
 	sampleBytes = 4 << 10
-	lineBytes   = 2 << 10
+	// LineWidth is how many characters of a line outlive the block that it was read in.
+	LineWidth = 2 << 10
 )
 
 // CauseMark stands between what happened and why, in a template.
 const CauseMark = " <- "
+
+// Role is what the structure of a run makes of a line, whatever its words say.
+type Role uint8
+
+// The roles, from the one that counts most.
+const (
+	Live      Role = iota
+	Secondary      // the run went on from it, or had failed before it
+	Tolerated      // it was retried or ignored, or its step passed or only cleaned up
+	Shown          // it is only shown, as in a diff, a plan or an echoed script
+)
+
+// Excused reports whether a failure in this role is no error.
+func (r Role) Excused() bool { return r >= Tolerated }
 
 // Line is a line in its place in the log.
 type Line struct {
@@ -31,8 +43,11 @@ type Line struct {
 	Number  int
 	Event   int              // the number of the first line of its event
 	Cluster *cluster.Cluster // nil for a blank line between events
-	// AboveCaret is set where the next line points into this one.
-	AboveCaret bool
+	// Step is the number of the line that starts its step. Package flow sets it, and Role.
+	Step int
+	Role Role
+	// AboveCaret is set where the next line points into this one, and AboveRule where it is a rule.
+	AboveCaret, AboveRule bool
 	// Headline marks the line that best tells its event, and Logged all lines of a logger's record.
 	Headline, Logged bool
 }
@@ -44,9 +59,14 @@ type Event struct {
 	cause *Line   // says why, where another line does
 	gap   []*Line // blank lines, which belong to it only if more follows
 	state state
+	// causeRank is how good a reason the cause is, so that a better one can replace it.
+	causeRank rank
+	// headIsVague holds the head's specificity, once it is judged.
+	headIsVague, judged bool
 }
 
-func (e *Event) last() *Line { return e.Lines[len(e.Lines)-1] }
+func (e *Event) first() *Line { return e.Lines[0] }
+func (e *Event) last() *Line  { return e.Lines[len(e.Lines)-1] }
 
 // Level is that of the head, or else of the cause.
 func (e *Event) Level() line.Level {
@@ -67,22 +87,6 @@ func (e *Event) Strength() line.Strength {
 	return max(e.head.Strength, e.cause.Strength)
 }
 
-// Assign puts the event's lines in a cluster.
-func (e *Event) Assign(c *cluster.Cluster) {
-	first := e.Lines[0]
-	for _, l := range e.Lines {
-		l.Event, l.Cluster, l.Logged = first.Number, c, first.Record
-	}
-	if e.cause != nil && first.Shape != line.BoxTop {
-		e.cause.Headline = true
-		if e.Level() >= line.Error {
-			e.cause.Strength = e.Strength()
-		}
-	} else {
-		e.head.Headline = true
-	}
-}
-
 // Key is equal for events that differ only in their values and their frames.
 func (e *Event) Key() uint64 {
 	key := mask.Mix(e.head.Key, uint64(e.Level()))
@@ -92,13 +96,43 @@ func (e *Event) Key() uint64 {
 	return key
 }
 
+// Codes returns the values of the event that may be error codes.
+func (e *Event) Codes() mask.Codes {
+	if e.cause != nil && e.cause.Codes != (mask.Codes{}) {
+		return e.cause.Codes
+	}
+	return e.head.Codes
+}
+
+func (e *Event) headline() *Line {
+	if e.cause == nil || e.first().Shape == line.BoxTop {
+		return e.head
+	}
+	return e.cause
+}
+
+// Assign puts the event's lines in a cluster.
+func (e *Event) Assign(c *cluster.Cluster) {
+	first := e.first()
+	for _, l := range e.Lines {
+		l.Event = first.Number
+		l.Cluster = c
+		l.Logged = first.Record
+	}
+	headline := e.headline()
+	headline.Headline = true
+	if headline == e.cause && e.Level() >= line.Error {
+		headline.Strength = e.Strength()
+	}
+}
+
 // NewCluster returns a cluster with this event as its sample, and no count yet.
 // It shares no memory with the lines.
 func (e *Event) NewCluster() *cluster.Cluster {
-	c := &cluster.Cluster{Level: e.Level(), Strength: e.Strength(), First: e.Lines[0].Number, Sample: e.sample()}
+	c := &cluster.Cluster{Level: e.Level(), Strength: e.Strength(), First: e.first().Number, Sample: e.sample()}
 	switch message := words(e.head); {
 	case e.cause != nil && e.cause != e.head:
-		c.Message = input.Cut(message, mask.MaxMessage/2) + "\n" + words(e.cause)
+		c.Message = text.ClipWords(message, mask.MaxMessage/2) + "\n" + words(e.cause)
 	case strings.HasSuffix(c.Sample, message):
 		c.Message = c.Sample[len(c.Sample)-len(message):]
 	default:
@@ -108,31 +142,31 @@ func (e *Event) NewCluster() *cluster.Cluster {
 	return c
 }
 
-// words returns a line's message without the marks of its event.
-func words(l *Line) string {
-	s := l.Message
-	switch l.Shape {
-	case line.BoxSide:
-		s = strings.TrimPrefix(s, "│")
-	case line.Detail:
-		s = s[1:]
-	case line.Banner:
-		s = strings.Trim(s, "_-")
-	case line.Chain:
-		s = strings.TrimPrefix(s, "Caused by:")
+// Detach moves the lines of one counted event to a cluster of their own, which it returns.
+func Detach(lines []*Line, headline *Line) *cluster.Cluster {
+	e := Event{Lines: lines, head: headline}
+	own := e.NewCluster()
+	numbers := make([]int, len(lines))
+	for i, l := range lines {
+		numbers[i] = l.Number
 	}
-	return input.Cut(strings.TrimSpace(s), lineBytes)
+	headline.Cluster.MoveEvent(own, numbers)
+	e.Assign(own)
+	return own
 }
+
+func words(l *Line) string { return text.ClipWords(l.Words(), LineWidth) }
 
 // sample returns the event's text. Of a long event it keeps the start and the cause.
 func (e *Event) sample() string {
 	if len(e.Lines) == 1 {
-		return strings.Clone(input.Cut(e.head.Text, lineBytes))
+		return strings.Clone(text.ClipWords(e.head.Text, LineWidth))
 	}
 	var b strings.Builder
 	skipping := false
 	for i, l := range e.Lines {
-		if (i >= sampleLines || b.Len() > sampleBytes) && l != e.head && l != e.cause {
+		full := i >= sampleLines || b.Len() > sampleBytes
+		if full && l != e.head && l != e.cause {
 			if !skipping {
 				b.WriteString("…\n")
 			}
@@ -140,76 +174,8 @@ func (e *Event) sample() string {
 			continue
 		}
 		skipping = false
-		b.WriteString(input.Cut(l.Text, lineBytes))
+		b.WriteString(text.ClipWords(l.Text, LineWidth))
 		b.WriteByte('\n')
 	}
 	return strings.TrimSuffix(b.String(), "\n")
-}
-
-// Grouper gathers lines into events. Each source has its own open event, so
-// the traces of containers that write in turn stay whole.
-type Grouper struct {
-	// Emit is given each finished event, which it must not keep.
-	Emit func(*Event)
-
-	open     []*Event
-	spare    []*Event
-	keyLines int // how many more lines may belong to a private key
-}
-
-// Add takes the next line, which must stay in place until its event is emitted.
-func (g *Grouper) Add(l *Line) {
-	g.hideKey(l)
-	i := len(g.open) - 1
-	for i >= 0 && g.open[i].head.Source != l.Source {
-		i--
-	}
-	if i >= 0 {
-		if g.open[i].take(l) {
-			return
-		}
-		g.finish(i)
-	}
-	if l.Shape == line.Blank {
-		return
-	}
-	if len(g.open) == maxSources {
-		g.finish(0)
-	}
-	var e *Event
-	if n := len(g.spare); n > 0 {
-		e, g.spare = g.spare[n-1], g.spare[:n-1]
-	} else {
-		e = new(Event)
-	}
-	e.Lines, e.gap, e.head, e.cause, e.state = append(e.Lines[:0], l), e.gap[:0], l, nil, opening(l)
-	g.open = append(g.open, e)
-}
-
-// Flush emits the events that start at or before a line.
-func (g *Grouper) Flush(number int) {
-	for len(g.open) > 0 && g.open[0].Lines[0].Number <= number {
-		g.finish(0)
-	}
-}
-
-func (g *Grouper) finish(i int) {
-	e := g.open[i]
-	g.Emit(e)
-	g.open = slices.Delete(g.open, i, i+1)
-	g.spare = append(g.spare, e)
-}
-
-// hideKey blanks the body of a private key, which no redactor could know one line at a time.
-func (g *Grouper) hideKey(l *Line) {
-	switch {
-	case l.Shape == line.KeyBegin:
-		g.keyLines = maxKeyLines
-	case g.keyLines == 0, l.Shape == line.Blank:
-	case l.Shape == line.KeyEnd, strings.Count(l.Message, " ") > 1:
-		g.keyLines = 0
-	default:
-		g.keyLines--
-		l.Line = line.Line{Text: "[REDACTED]", Message: "[REDACTED]", Source: l.Source}
-	}
 }

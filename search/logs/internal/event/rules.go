@@ -1,9 +1,11 @@
 package event
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/memkeep/memkeep/search/logs/internal/line"
+	"github.com/memkeep/memkeep/search/logs/internal/mask"
 )
 
 // maxGap is the most blank lines in a row inside an event.
@@ -21,6 +23,7 @@ const (
 	box                    // up to the bottom of the box
 	section                // a test's report, up to the next banner or rule
 	passage                // lines with the same label
+	paragraph              // the prose that closes a diagnostic, up to a blank line
 	ended
 )
 
@@ -28,6 +31,10 @@ func opening(l *Line) state {
 	switch l.Shape {
 	case line.Traceback:
 		return traceback
+	case line.Frame:
+		if isPythonFrame(l) { // a syntax error, or a trace whose start was cut off
+			return traceback
+		}
 	case line.Thrown:
 		return thrown
 	case line.Panic, line.Stack:
@@ -47,22 +54,40 @@ func opening(l *Line) state {
 	return single
 }
 
+// isListItem tells "1) Open the file" from a numbered test, which has details or a word of failure.
+func (e *Event) isListItem() bool {
+	if e.head.Shape != line.Test || len(e.Lines) > 1 {
+		return false
+	}
+	return line.Fits(e.head.Message, "9") && !e.head.Mentions.Has(mask.Fail|mask.Exception)
+}
+
 // take adds l to the event if it continues it.
 func (e *Event) take(l *Line) bool {
-	if l.Record && l.Shape == line.Plain && e.state != traceback || e.state == ended || len(e.Lines) >= maxLines {
+	startsRecord := l.Record && l.Shape == line.Plain && e.state != traceback
+	if startsRecord || e.state == ended || len(e.Lines) >= maxLines {
+		return false
+	}
+	if l.Job != e.head.Job {
 		return false
 	}
 	if l.Shape == line.Blank {
 		e.gap = append(e.gap, l)
 		return e.state != single && len(e.gap) <= maxGap
 	}
-	if l.Shape == line.Command && e.state != section || !e.continues(l) {
+	startsCommand := l.Shape == line.Command && (e.state != section || l.Message[0] == '#')
+	if startsCommand || !e.continues(l) {
 		return false
 	}
 	e.Lines = append(append(e.Lines, e.gap...), l)
 	e.gap = e.gap[:0]
 	return true
 }
+
+func (e *Event) adjacent() bool { return len(e.gap) == 0 }
+
+// atHead reports whether the next line comes directly after the event's only line.
+func (e *Event) atHead() bool { return len(e.Lines) == 1 && e.adjacent() }
 
 // continues decides on a line that is not blank, and notes what it adds.
 func (e *Event) continues(l *Line) bool {
@@ -77,126 +102,77 @@ func (e *Event) continues(l *Line) bool {
 		return e.continuesSection(l)
 	case passage:
 		return e.continuesPassage(l)
+	case paragraph:
+		return e.adjacent() && l.Shape == line.Plain && !l.Declared
 	}
 	if e.continuesTrace(l) {
 		return true
 	}
-	if e.state == single && e.head.Level == line.None && len(e.Lines) == 1 && l.PointsToSource() { // a linter's finding needs no label
-		e.state, e.head.Level, e.head.Strength = failure, line.Error, max(e.head.Strength, line.Likely)
+	if l.Shape == line.Quote && e.isUnlabelled() && l.PointsToSource() { // a linter's finding needs no label
+		e.state = failure
+		e.head.Level = line.Error
+		e.head.Strength = max(e.head.Strength, line.Likely)
 	}
-	if e.state == single || l.Record || !e.isUnder(l) {
+	if e.state == single || l.Record {
 		return false
 	}
-	if e.explains(l) {
-		e.cause = l
-	}
-	return true
-}
-
-// explains reports whether l, which is under the head, says why it failed.
-func (e *Event) explains(l *Line) bool {
-	if e.cause != nil { // a bare label, such as "error:", is explained by its next line
-		return e.cause == e.last() && e.cause.Summary && l.Indent > e.cause.Indent
-	}
-	if l.Shape == line.Plain && len(e.Lines) == 1 && e.head.Shape != line.Test && endsInLabel(e.head.Message) {
+	if e.opensParagraph(l) {
+		e.state = paragraph
 		return true
 	}
-	return e.state == failure && l.Shape != line.Test && (l.Strength >= line.Certain || e.head.Shape == line.Test && l.Shape == line.Located)
-}
-
-// endsInLabel knows "main.hs:3:1: error:" and "Build Error at a.txt:3:", whose messages are on the next line.
-func endsInLabel(message string) bool {
-	message, _, _ = strings.Cut(message, " [")
-	_, rest, _ := strings.Cut(message, " ")
-	return strings.HasSuffix(message, ":") && (!strings.Contains(rest, " ") || line.LabelsPlace(rest))
-}
-
-// asFrame marks a line of a stack, whose words are a program's and not about the failure.
-func asFrame(l *Line) bool {
-	l.Shape, l.Strength = line.Frame, 0
+	if !e.isUnder(l) && !e.isAnnounced(l) {
+		return false
+	}
+	e.considerReason(l)
 	return true
 }
 
-// continuesTrace takes frames, and the exception that a logged error brings with it.
-func (e *Event) continuesTrace(l *Line) bool {
-	adjacent := len(e.gap) == 0
-	last := e.last()
-	switch l.Shape {
-	case line.Frame:
-		return adjacent || e.state != single
-	case line.Stack:
-		return e.state != single && !strings.HasPrefix(l.Message, "goroutine")
-	case line.Chain:
-		if e.state != single && strings.HasPrefix(l.Message, "Caused by: ") {
-			e.cause = l
-		}
-		return e.state != single || last.Shape == line.Frame
-	case line.Traceback:
-		if last.Shape == line.Chain || last.Shape == line.Rule || adjacent && e.state == failure && len(e.Lines) == 1 {
-			e.state = traceback
-			return true
-		}
-	case line.Thrown:
-		quoted := last.Shape == line.Quote && e.head.Shape == line.Located && e.head.Strength == 0 // Node shows the source first
-		if quoted {
-			e.head = l
-		}
-		if e.state == failure && e.cause == nil && (quoted || adjacent && len(e.Lines) == 1 && !l.Record && (e.head.Record || e.head.Shape == line.Test)) {
-			e.cause, e.state = l, thrown
-			return true
-		}
-	}
-	return false
+func (e *Event) isUnlabelled() bool {
+	return e.state == single && e.head.Level == line.None && len(e.Lines) == 1
 }
 
 // isUnder reports whether l is laid out as a detail of the head.
 func (e *Event) isUnder(l *Line) bool {
-	first, adjacent := e.Lines[0], len(e.gap) == 0
+	first := e.first()
+	underTest := first.Shape == line.Test
+	deeper := l.Indent > first.Indent
 	switch {
 	case l.Shape == line.Test:
-		return first.Shape == line.Test && l.Indent > first.Indent && adjacent // a subtest
+		return underTest && deeper && e.adjacent() // a subtest
 	case l.Shape == line.Quote, l.AboveCaret && l.Shape != line.Located:
 		return true
 	case l.Shape == line.Rule:
-		return first.Shape == line.Test && len(e.Lines) == 1 && adjacent
+		return underTest && len(e.Lines) <= 2 && e.adjacent()
 	case l.Shape == line.Located && strings.Contains(l.Message, ": note: "):
 		return true
-	case l.Indent > first.Indent:
-		return adjacent || first.Shape == line.Test || first.Strength >= line.Certain && !first.Record
+	case deeper:
+		labelled := first.Strength >= line.Certain && !first.Record
+		return e.adjacent() || underTest || labelled
+	case underTest && e.atHead() && l.AboveRule: // a description
+		return true
+	case underTest && e.adjacent() && l.Shape == line.Plain: // the message, where a runner does not indent it
+		leadsOn := len(e.Lines) == 1 || strings.HasSuffix(e.last().Message, ":")
+		if leadsOn && line.Fits(first.Message, "9") {
+			return true
+		}
 	}
-	return adjacent && l.Message == "}" && e.last().Indent > l.Indent
+	return e.adjacent() && l.Message == "}" && e.last().Indent > l.Indent
 }
 
-func (e *Event) continuesTraceback(l *Line) bool {
-	if l.Indent > e.Lines[0].Indent || l.Shape == line.Frame {
-		return asFrame(l)
-	}
-	if len(e.gap) > 0 || l.Shape == line.Traceback || l.Record && l.Shape != line.Thrown {
+// opensParagraph knows the explanation that Terraform prints under the source of an error, when it draws no box.
+func (e *Event) opensParagraph(l *Line) bool {
+	if e.adjacent() || l.Indent > 0 || l.Declared {
 		return false
 	}
-	if e.head.Shape == line.Traceback || e.head == e.cause {
-		e.head = l
-	}
-	e.cause, e.state = l, thrown
-	return true
-}
-
-func (e *Event) continuesCrash(l *Line) bool {
-	last, adjacent := e.last(), len(e.gap) == 0
-	switch {
-	case l.Shape == line.Stack, l.Shape == line.Frame:
-		return true
-	case !adjacent:
+	if l.Shape != line.Plain || e.head.Shape != line.Thrown || e.last().Indent == 0 {
 		return false
-	case last.Shape == line.Panic && strings.HasSuffix(last.Message, ":"): // Rust puts the message on the next line
-		e.cause = l
-		return true
 	}
-	if inStack := last.Shape == line.Stack || last.Shape == line.Frame; inStack && (l.Indent > e.head.Indent || strings.HasSuffix(l.Message, ")") && !strings.Contains(l.Message, " (")) {
-		return asFrame(l)
+	for _, earlier := range e.Lines[1:min(len(e.Lines), 4)] {
+		if strings.HasPrefix(earlier.Message, "on ") && strings.Contains(earlier.Message, " line ") {
+			return true
+		}
 	}
-	return l.Indent > e.head.Indent || l.Shape == line.Quote ||
-		strings.HasPrefix(l.Message, "created by ") && asFrame(l) || strings.HasPrefix(l.Message, "[signal ") || strings.HasPrefix(l.Message, "right: ")
+	return false
 }
 
 func (e *Event) continuesBox(l *Line) bool {
@@ -217,25 +193,55 @@ func (e *Event) continuesPassage(l *Line) bool {
 	if l.Shape != line.Passage {
 		return false
 	}
-	if e.cause == nil && strings.Count(e.head.Message, " ") < 2 && strings.Count(l.Message, " ") > 2 {
-		e.cause = l // the first line was only a code
+	headIsCode := strings.Count(e.head.Message, " ") < 2
+	if e.cause == nil && headIsCode && strings.Count(l.Message, " ") > 1 {
+		e.cause = l
 	}
 	if l.Verdict == line.Failed && e.cause != nil { // it reports on a script, whose own words came before
-		e.cause.Summary = true
+		e.cause.Verdict = line.Failed
 	}
 	return true
 }
 
 func (e *Event) continuesSection(l *Line) bool {
-	if l.Shape == line.Banner || l.Shape == line.Rule && l.Message[0] == '=' || l.Message == "failures:" || l.Verdict != line.NoVerdict && l.Indent == 0 && l.Shape != line.Detail {
+	if endsSection(l) {
 		return false
 	}
 	last := e.last()
-	if l.Shape == line.Detail && last.Shape == line.Detail {
+	hasDetail := e.cause != nil && e.cause.Shape == line.Detail
+	hasOnlyPlace := hasDetail && strings.HasPrefix(e.cause.Words(), `File "`) // of a syntax error
+	switch {
+	case l.Shape == line.Detail && last.Shape != line.Detail:
+		e.cause = l
+	case l.Shape == line.Detail && hasOnlyPlace && l.Mentions.Has(mask.Exception):
+		e.cause = l
+	case l.Shape == line.Detail:
 		l.Strength = line.Likely - 1
-	}
-	if l.Shape == line.Detail && last.Shape != line.Detail || e.cause == nil && last.Shape == line.Panic {
+	case e.cause == nil && last.Shape == line.Panic, !hasDetail && e.isExceptionInSection(l):
 		e.cause = l
 	}
 	return true
+}
+
+// isExceptionInSection knows an exception by its name, or as the line that ends Python's frames.
+func (e *Event) isExceptionInSection(l *Line) bool {
+	if l.Indent != e.first().Indent {
+		return false
+	}
+	const frameLines = 3 // the call, its source and a caret
+	recent := e.Lines[max(0, len(e.Lines)-frameLines):]
+	endsFrames := e.adjacent() && e.last().Indent > l.Indent && slices.ContainsFunc(recent, isPythonFrame)
+	return l.Shape == line.Thrown || endsFrames
+}
+
+func endsSection(l *Line) bool {
+	switch l.Shape {
+	case line.Banner:
+		return true
+	case line.Rule:
+		return l.Message[0] == '='
+	case line.Detail:
+		return false
+	}
+	return l.Message == "failures:" || l.Verdict != line.NoVerdict && l.Indent == 0
 }

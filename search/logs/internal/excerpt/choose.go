@@ -43,7 +43,8 @@ func Gather(lines []Line, chosen []int, sameInput func(a, b int) bool) []Excerpt
 			all = append(all, Excerpt{Lead: l})
 		}
 		e := &all[len(all)-1]
-		if e.Lines = append(e.Lines, l); l.Lead > e.Lead.Lead {
+		e.Lines = append(e.Lines, l)
+		if l.Lead > e.Lead.Lead {
 			e.Lead = l
 		}
 		previous = i

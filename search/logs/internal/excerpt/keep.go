@@ -1,6 +1,5 @@
-// Package excerpt chooses the lines of a log that are worth reading. Keeper
-// holds the surroundings of failures while the log streams past, and Rank
-// then scores every line that was kept.
+// Package excerpt chooses the lines of a log that are worth reading. It does no I/O. Keeper holds the surroundings of
+// failures while the log streams past. Score then scores each kept line by itself, and Spread with its neighbours.
 package excerpt
 
 import (
@@ -8,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/memkeep/memkeep/internal/text"
 	"github.com/memkeep/memkeep/search/logs/internal/event"
-	"github.com/memkeep/memkeep/search/logs/internal/input"
 	"github.com/memkeep/memkeep/search/logs/internal/line"
 )
 
@@ -19,8 +18,7 @@ const (
 	// keptRepeats is how many events of one cluster have their surroundings kept.
 	keptRepeats = 3
 	maxKept     = 4 << 20
-	lineBytes   = 2 << 10
-	lineCost    = 112 // besides its text
+	lineCost    = 160 // besides its text
 	runLines    = 256
 )
 
@@ -46,7 +44,13 @@ func (k *Keeper) Note(e *event.Event, nth int) {
 	if nth > keptRepeats || e.Strength() < line.Faint {
 		return
 	}
-	s := span{e.Lines[0].Number - linesBefore, e.Lines[len(e.Lines)-1].Number + linesAfter}
+	k.want(span{e.Lines[0].Number - linesBefore, e.Lines[len(e.Lines)-1].Number + linesAfter})
+}
+
+// NoteLine asks for one line without its surroundings.
+func (k *Keeper) NoteLine(number int) { k.want(span{number, number}) }
+
+func (k *Keeper) want(s span) {
 	if n := len(k.wanted); n > 0 && s.from <= k.wanted[n-1].to {
 		k.wanted[n-1] = span{min(s.from, k.wanted[n-1].from), max(s.to, k.wanted[n-1].to)}
 		return
@@ -83,21 +87,33 @@ func (k *Keeper) keep(lines []event.Line) {
 	}
 	r.lines = slices.Clone(lines)
 	for i := range r.lines {
-		l := &r.lines[i]
-		l.Text, l.Message, l.Source = strings.Clone(input.Cut(l.Text, lineBytes)), "", strings.Clone(l.Source)
-		r.bytes += len(l.Text) + lineCost
+		r.bytes += copyText(&r.lines[i]) + lineCost
 	}
 	k.runs = append(k.runs, r)
-	if k.bytes += r.bytes; k.bytes > maxKept {
+	k.bytes += r.bytes
+	if k.bytes > maxKept {
 		k.shrink()
 	}
+}
+
+// copyText gives a line its own copy of its text, so that its block can be freed, and returns the size of the copy.
+func copyText(l *event.Line) int {
+	l.Source = strings.Clone(l.Source)
+	l.Text = strings.Clone(text.ClipWords(l.Text, event.LineWidth))
+	if strings.HasSuffix(l.Text, l.Message) {
+		l.Message = l.Text[len(l.Text)-len(l.Message):]
+		return len(l.Text)
+	}
+	l.Message = strings.Clone(text.ClipWords(l.Message, event.LineWidth))
+	return len(l.Text) + len(l.Message)
 }
 
 // shrink keeps the strongest half. Among equals it keeps the earliest, since the end of the log is always there.
 func (k *Keeper) shrink() {
 	slices.SortStableFunc(k.runs, func(a, b run) int { return cmp.Compare(b.peak, a.peak) })
+	k.bytes = 0
 	n := 0
-	for k.bytes = 0; k.bytes < maxKept/2; n++ {
+	for ; k.bytes < maxKept/2; n++ {
 		k.bytes += k.runs[n].bytes
 	}
 	k.floor = min(k.runs[n-1].peak, line.Crash-1)
@@ -112,9 +128,13 @@ func (k *Keeper) Lines(last ...[]event.Line) []Line {
 	for _, r := range k.runs {
 		parts = append(parts, r.lines)
 	}
-	var all []Line
-	for _, part := range append(parts, last...) {
-		all = slices.Grow(all, len(part))
+	parts = append(parts, last...)
+	total := 0
+	for _, part := range parts {
+		total += len(part)
+	}
+	all := make([]Line, 0, total)
+	for _, part := range parts {
 		for i := range part {
 			l := &part[i]
 			if l.Cluster != nil {

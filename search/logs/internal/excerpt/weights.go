@@ -1,26 +1,36 @@
 package excerpt
 
+import (
+	"github.com/memkeep/memkeep/search/logs/internal/event"
+	"github.com/memkeep/memkeep/search/logs/internal/line"
+)
+
 // The weights of the ranking. `go run ./bench/logs failures` shows the effect of a change.
 
 // A line's own score starts as its strength, from 0 to 1.
 const (
-	earlyShare   = 0.12 // is lost at the start of a log
-	earlyLines   = 0.25 // is lost far from its end, half of it 200 lines off
-	repeatCost   = 0.15 // for each earlier event of the same kind
-	commonCost   = 0.05 // for each doubling of that kind's count
-	rankCost     = 0.1  // for each burst of failures that is stronger
-	passedStep   = 0.3  // is left in a command that succeeded
-	survivedStep = 0.6  // is left in a command that the job went on from
-	strayHint    = 0.3  // is left of a faint hint far from any failure
+	earlyShare = 0.12 // is lost at the start of a log
+	earlyLines = 0.25 // is lost far from its end, half of it 200 lines off
+	repeatCost = 0.15 // for each earlier event of the same kind
+	commonCost = 0.05 // for each doubling of that kind's count
+	rankCost   = 0.1  // for each burst of failures that is stronger
+	strayHint  = 0.3  // is left of a faint hint far from any failure
 
 	burstGap = 40 // the most lines between two failures of one burst
 )
 
+// roleShare is what is left of a line's score in each role.
+var roleShare = [...]float64{event.Live: 1, event.Secondary: 0.6, event.Tolerated: 0.3, event.Shown: 0.3}
+
+// specificityShare is what is left of a line's claim to open the report, by how much it says.
+var specificityShare = [...]float64{line.Summary: 0.35, line.Vague: 0.6, line.Specific: 1}
+
 // The choice of the line that opens the report.
 const (
-	detailedLead = 1.3  // an event of many lines, or with a place in the code
-	summaryLead  = 0.35 // a line that says that something failed, and not why
-	nearlyAsGood = 0.8  // an earlier failure of the burst that scores this share comes first
+	detailedLead   = 1.3  // an event of many lines, or with a place in the code
+	relayedLead    = 0.35 // an exit code that passes on an earlier one
+	testOutputLead = 0.6  // what tests printed before the first of them was reported as failed
+	nearlyAsGood   = 0.8  // an earlier failure of the burst that scores this share comes first
 )
 
 // The share of a score that passes to the next line.

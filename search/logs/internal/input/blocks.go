@@ -5,6 +5,8 @@ import (
 	"errors"
 	"io"
 	"strings"
+
+	"github.com/memkeep/memkeep/internal/text"
 )
 
 const (
@@ -71,7 +73,8 @@ func (b *Blocks) fill() {
 		n += read
 	}
 	b.rest = b.buf[:n]
-	if b.bareCR = b.bareCR && bytes.IndexByte(b.rest, '\n') < 0; b.bareCR {
+	b.bareCR = b.bareCR && bytes.IndexByte(b.rest, '\n') < 0
+	if b.bareCR {
 		for i, c := range b.rest {
 			if c == '\r' {
 				b.rest[i] = '\n'
@@ -98,7 +101,7 @@ func (b *Blocks) longLine() string {
 		if space := strings.IndexAny(tail[:256], " \r"); space >= 0 {
 			tail = tail[space:]
 		}
-		return Cut(head, longLineEnds-1) + tail + "\n"
+		return text.ClipWords(head, longLineEnds-1) + tail + "\n"
 	}
 }
 

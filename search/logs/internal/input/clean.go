@@ -15,10 +15,14 @@ func Clean(s string) string {
 	for len(s) > 0 && s[len(s)-1] == '\r' {
 		s = s[:len(s)-1]
 	}
-	plain := plainPrefix(s)
-	if plain == len(s) {
-		return s
+	if plain := plainPrefix(s); plain < len(s) {
+		return render(s, plain)
 	}
+	return s
+}
+
+// render does what a terminal would with s, whose first bytes are known to be plain.
+func render(s string, plain int) string {
 	out := append(make([]byte, 0, len(s)), s[:plain]...)
 	returned := false // the cursor is back at the start, so the next text replaces the line
 	for i := plain; i < len(s); {
@@ -29,10 +33,15 @@ func Clean(s string) string {
 		switch {
 		case r == escape:
 			size = escapeLen(s[i:])
-			sequence := s[i+1 : i+size]
-			returned = returned || sequence == "[G" || sequence == "[1G" || sequence == "[0G"
-			if sequence == "[2K" || returned && (sequence == "[K" || sequence == "[0K") {
+			switch s[i+1 : i+size] {
+			case "[G", "[0G", "[1G":
+				returned = true
+			case "[2K":
 				out = out[:0]
+			case "[K", "[0K":
+				if returned {
+					out = out[:0]
+				}
 			}
 		case r == '\r':
 			returned = true
@@ -54,10 +63,16 @@ func Clean(s string) string {
 }
 
 func visible(r rune) bool {
-	if r < utf8.RuneSelf {
-		return r >= ' ' && r != 0x7f || r == '\t'
+	switch r {
+	case '\t':
+		return true
+	case '\ufeff', '\u200b', '\u2028', '\u2029':
+		return false
 	}
-	return r >= 0xa0 && r != '\ufeff' && r != '\u200b' && r != '\u2028' && r != '\u2029' && !unicode.Is(unicode.Bidi_Control, r)
+	if r < utf8.RuneSelf {
+		return r >= ' ' && r != 0x7f
+	}
+	return r >= 0xa0 && !unicode.Is(unicode.Bidi_Control, r)
 }
 
 // plainPrefix measures the leading printable ASCII, eight bytes at a time.
@@ -104,27 +119,4 @@ func escapeLen(s string) int {
 		i++
 	}
 	return i
-}
-
-// Cut shortens s to about limit bytes and marks the cut. It drops a cut word
-// whole where it can, as half a secret would escape redaction.
-func Cut(s string, limit int) string {
-	if len(s) <= limit {
-		return s
-	}
-	if space := strings.LastIndexAny(s[:limit], " \t\n,"); space > limit/2 {
-		limit = space
-	}
-	return Clip(s, limit)
-}
-
-// Clip shortens s to at most limit bytes and a mark.
-func Clip(s string, limit int) string {
-	if len(s) <= limit {
-		return s
-	}
-	for limit > 0 && !utf8.RuneStart(s[limit]) {
-		limit--
-	}
-	return s[:limit] + "…"
 }

@@ -108,6 +108,20 @@ func TestClean(t *testing.T) {
 	}
 }
 
+func TestWithoutWrittenColours(t *testing.T) {
+	for raw, want := range map[string]string{
+		"^[[0m^[[1;31merror^[[0m: x^[[K":       "error: x",
+		`\x1b[31ma\033[0m #033[32mb\u001b[39m`: "a b",
+		"␛[31ma␛[m":                            "a",
+		"took [5m] to match ^[[:alpha:]]":      "took [5m] to match ^[[:alpha:]]",
+		"[":                                    "[",
+	} {
+		if got := WithoutWrittenColours(raw); got != want {
+			t.Errorf("%q: got %q, want %q", raw, got, want)
+		}
+	}
+}
+
 func FuzzLines(f *testing.F) {
 	for _, seed := range []string{"a\r\nb\x1b[31mc\rd", "\xff\xfea\x00\n\x00", gzipped("a\nb")} {
 		f.Add(seed)
@@ -117,7 +131,7 @@ func FuzzLines(f *testing.F) {
 		for raw := range strings.SplitSeq(text, "\n") {
 			got := Clean(raw)
 			control := func(r rune) bool { return unicode.IsControl(r) && r != '\t' }
-			if !utf8.ValidString(got) || strings.ContainsFunc(got, control) || Clean(got) != got || !utf8.ValidString(Cut(got, 5)) {
+			if !utf8.ValidString(got) || strings.ContainsFunc(got, control) || Clean(got) != got {
 				t.Fatalf("%q became %q", raw, got)
 			}
 		}

@@ -1,6 +1,7 @@
 // Package input turns the bytes of a log into lines of clean text. Open
 // undoes compression and encoding, Blocks cuts the result into runs of whole
 // lines, and Clean leaves of one line what a terminal would have shown.
+// It reads only the reader that it is given.
 package input
 
 import (
@@ -13,8 +14,9 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
-	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/memkeep/memkeep/internal/text"
 )
 
 const (
@@ -46,28 +48,46 @@ func explain(err error) error {
 
 func (b *Blocks) open(r io.Reader) error {
 	for range maxLayers + 1 {
-		buffered := bufio.NewReaderSize(&sticky{r: r}, sniffSize)
-		head, err := buffered.Peek(sniffSize)
-		if len(head) == 0 && !errors.Is(err, io.EOF) {
+		buffered, head, err := peek(r)
+		if err != nil {
 			return err
 		}
-		if r, err = b.unwrap(buffered, head); err != nil {
+		r, err = b.unwrap(buffered, head)
+		if err != nil {
 			return err
 		}
-		if r != nil {
-			continue
+		if r == nil {
+			return b.decode(buffered, head)
 		}
-		if isBinary(head) {
-			return ErrBinary
-		}
-		b.r = buffered
-		b.bareCR = bytes.IndexByte(head, '\n') < 0
-		return nil
 	}
 	return fmt.Errorf("%w: compressed more than %d times", ErrBinary, maxLayers)
 }
 
-// unwrap removes one layer of compression or encoding, or returns nil.
+// peek returns the first bytes of r, and a reader that still has them.
+func peek(r io.Reader) (*bufio.Reader, []byte, error) {
+	buffered := bufio.NewReaderSize(&sticky{r: r}, sniffSize)
+	head, err := buffered.Peek(sniffSize)
+	if len(head) == 0 && !errors.Is(err, io.EOF) {
+		return nil, nil, err
+	}
+	return buffered, head, nil
+}
+
+// decode sets b to read r, which starts with head, as text.
+func (b *Blocks) decode(r io.Reader, head []byte) error {
+	decoded, head, err := peek(transform.NewReader(r, text.Decoder(head[:min(len(head), 4096)])))
+	if err != nil {
+		return err
+	}
+	if isBinary(head) {
+		return ErrBinary
+	}
+	b.r = decoded
+	b.bareCR = bytes.IndexByte(head, '\n') < 0
+	return nil
+}
+
+// unwrap removes one layer of compression or of leading zeros, or returns nil.
 func (b *Blocks) unwrap(r *bufio.Reader, head []byte) (io.Reader, error) {
 	switch {
 	case bytes.HasPrefix(head, []byte("\x1f\x8b\x08")):
@@ -81,9 +101,6 @@ func (b *Blocks) unwrap(r *bufio.Reader, head []byte) (io.Reader, error) {
 		return z, nil
 	case len(head) > 10 && string(head[:3]) == "BZh" && string(head[4:10]) == "1AY&SY":
 		return bzip2.NewReader(r), nil
-	}
-	if order, ok := utf16Order(head); ok {
-		return transform.NewReader(r, unicode.UTF16(order, unicode.UseBOM).NewDecoder()), nil
 	}
 	if len(head) == sniffSize && len(bytes.Trim(head, "\x00")) == 0 {
 		return r, skipHole(r)
@@ -108,31 +125,12 @@ func skipHole(r *bufio.Reader) error {
 	}
 }
 
-// utf16Order knows UTF-16 by its mark, or by a zero in every other byte.
-func utf16Order(head []byte) (unicode.Endianness, bool) {
-	var zeros [2]int
-	head = head[:min(len(head), 4096)]
-	for i, c := range head {
-		if c == 0 {
-			zeros[i%2]++
-		}
-	}
-	most, few := len(head)*3/10, len(head)/50
-	switch {
-	case bytes.HasPrefix(head, []byte("\xff\xfe")), zeros[1] > most && zeros[0] <= few && len(head) > 3:
-		return unicode.LittleEndian, true
-	case bytes.HasPrefix(head, []byte("\xfe\xff")), zeros[0] > most && zeros[1] <= few && len(head) > 3:
-		return unicode.BigEndian, true
-	}
-	return unicode.BigEndian, false
-}
-
 // isBinary counts control bytes that no terminal program writes. A run of
 // one byte counts once, since a crash leaves runs of zeros in a good log.
 func isBinary(head []byte) bool {
 	odd, size := 0, 0
 	for i, c := range head {
-		control := c < '\a' || c > '\r' && c < ' ' && c != escape
+		control := isOddControl(c)
 		if control && i > 0 && head[i-1] == c {
 			continue
 		}
@@ -141,7 +139,14 @@ func isBinary(head []byte) bool {
 			odd++
 		}
 	}
-	return odd > 0 && odd == size || odd > 8 && odd*25 > size
+	allOdd := odd > 0 && odd == size
+	manyOdd := odd > 8 && odd*25 > size
+	return allOdd || manyOdd
+}
+
+func isOddControl(c byte) bool {
+	usual := c >= '\a' && c <= '\r' || c == escape
+	return c < ' ' && !usual
 }
 
 // sticky repeats its reader's first error, which Peek would otherwise use up.

@@ -29,7 +29,11 @@ var byteKinds = func() (k [256]uint8) {
 			k[c] = hasOther
 		}
 	}
-	k[':'], k['.'], k[' '], k['\t'], k['|'] = hasColon, hasDot, parts, parts, parts
+	k[':'] = hasColon
+	k['.'] = hasDot
+	for _, c := range " \t|" {
+		k[c] = parts
+	}
 	return k
 }()
 
@@ -66,6 +70,7 @@ func nextField(s string, i int) field {
 	return field{text: s[i:end], end: end, has: has}
 }
 
+// groupLen measures the group in square brackets that s starts with, or returns 0 if it does not close.
 func groupLen(s string) int {
 	for end, depth := 0, 0; ; {
 		n := strings.IndexByte(s[end:], ']')
@@ -73,18 +78,19 @@ func groupLen(s string) int {
 			return 0
 		}
 		depth += strings.Count(s[end:end+n], "[") - 1
-		if end += n + 1; depth <= 0 {
+		end += n + 1
+		if depth <= 0 {
 			return end
 		}
 	}
 }
 
 // isClock reports whether the field holds a time of day, or seconds since boot.
-func (f field) isClock() bool {
+func (f *field) isClock() bool {
 	s := f.text
 	if f.bracketed {
 		s = strings.TrimLeft(s, " ")
-		if n := digits(s); n > 0 && len(s) == n+7 && fits(s[n:], ".999999") {
+		if n := digits(s); n > 0 && len(s) == n+7 && Fits(s[n:], ".999999") {
 			return true
 		}
 		if s == "" || !isDigit(s[0]) && !isCalendar(s[:min(3, len(s))]) {
@@ -95,15 +101,16 @@ func (f field) isClock() bool {
 	}
 	i := strings.IndexByte(s, ':')
 	if i < 1 {
-		return fits(s, "9999-99-99-99.99.99")
+		return Fits(s, "9999-99-99-99.99.99")
 	}
 	n := digits(s[i+1:])
-	return isDigit(s[i-1]) && n > 0 && fits(s[i+1+n:], ":9") && strings.Count(s[:i], ".") < 3
+	hasThreeParts := isDigit(s[i-1]) && n > 0 && Fits(s[i+1+n:], ":9")
+	return hasThreeParts && strings.Count(s[:i], ".") < 3 // or it is an address
 }
 
 // levelInClock finds a level that shares the field of the time, as in "[time LEVEL module]" and
 // "time:LEVEL:message", and returns where the two end.
-func (f field) levelInClock() (Level, int) {
+func (f *field) levelInClock() (Level, int) {
 	for i := 1; i < len(f.text); i++ {
 		if f.text[i-1] != ' ' && f.text[i-1] != ':' || f.text[i] < 'A' {
 			continue
@@ -112,9 +119,11 @@ func (f field) levelInClock() (Level, int) {
 		if n := strings.IndexAny(name, " :/"); n >= 0 {
 			name = name[:n]
 		}
-		if level := levelNamed(name); level != None && f.bracketed {
+		level := levelNamed(name)
+		if level != None && f.bracketed {
 			return level, f.end
-		} else if level != None {
+		}
+		if level != None {
 			return level, min(f.end, f.end-len(f.text)+i+len(name)+1)
 		}
 	}
@@ -122,9 +131,18 @@ func (f field) levelInClock() (Level, int) {
 }
 
 // isEpoch reports whether the field is a Unix time in seconds or milliseconds.
-func (f field) isEpoch() bool {
+func (f *field) isEpoch() bool {
 	n := digits(f.text)
-	return (n == 10 || n == 13) && (n == len(f.text) || f.text[n] == '.' && f.has == hasDigit|hasDot)
+	if n != 10 && n != 13 {
+		return false
+	}
+	return n == len(f.text) || f.text[n] == '.' && f.has == hasDigit|hasDot
+}
+
+// isNoWord reports whether the field is a group, punctuation, a number or an id.
+func (f *field) isNoWord() bool {
+	isID := f.has&hasDigit != 0 && !strings.HasSuffix(f.text, ":")
+	return f.bracketed || f.has&(hasLower|hasUpper) == 0 || isID
 }
 
 func isCalendar(word string) bool {
@@ -137,6 +155,6 @@ func isCalendar(word string) bool {
 }
 
 // isSeparator reports whether the field is punctuation between columns.
-func (f field) isSeparator() bool {
+func (f *field) isSeparator() bool {
 	return !f.bracketed && len(f.text) <= 3 && strings.Trim(f.text, "-:") == ""
 }

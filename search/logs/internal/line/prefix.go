@@ -2,46 +2,63 @@ package line
 
 import "strings"
 
+// cutJob removes the job and the step that "gh run view --log" puts before the time.
+func (p *Parser) cutJob(l *Line, s string) string {
+	first := strings.IndexByte(s, '\t')
+	if first < 1 {
+		return s
+	}
+	_, rest, found := strings.Cut(s[first+1:], "\t")
+	if !found {
+		return s
+	}
+	job := s[:len(s)-len(rest)-1]
+	if job != p.job {
+		if isDigit(job[0]) || !Fits(rest, "9999-99-99T99:99:99") {
+			return s
+		}
+		p.job = strings.Clone(job)
+	}
+	l.Job = p.job
+	if stamp, after, _ := strings.Cut(rest, " "); Fits(stamp, "9999-99-99T") && strings.HasSuffix(stamp, "Z") {
+		return after
+	}
+	return rest
+}
+
 // unwrap removes what container runtimes and CI runners put before a
 // program's own line, and returns that line. It sets Text and Source.
 func (l *Line) unwrap(s string) string {
 	s = trimEnd(s)
-	if job, rest, ok := cutJob(s); ok {
-		l.Source, s = job, rest
-	}
 	s = s[runnerStamp(s):]
 	l.Text = s
 	if n := sourcePrefix(s); n > 0 {
-		l.Source, s = s[:n], strings.TrimPrefix(s[n:], " ")
+		l.Source = s[:n]
+		s = strings.TrimPrefix(s[n:], " ")
 		s = s[runnerStamp(s):]
 	}
-	s = s[buildStep(s):]
-	return l.annotation(s[processMark(s):])
-}
-
-// cutJob removes the job and step that "gh run view --log" puts before the time.
-func cutJob(s string) (job, rest string, ok bool) {
-	job, rest, ok = strings.Cut(s, "\t")
-	if ok {
-		_, rest, ok = strings.Cut(rest, "\t")
-	}
-	return job, rest, ok && runnerStamp(rest) > 0
+	s = s[buildPrefix(s):]
+	s = s[processMark(s):]
+	return l.readAnnotation(s)
 }
 
 // runnerStamp measures the time that a runner or a runtime puts on every
 // line. It has more decimals than a program's own, or brackets, or a stream's name.
 func runnerStamp(s string) int {
-	if fits(s, "[9999-99-99T99:99:99.999Z]") {
+	if len(s) < len("9999-99-99T99:99:99.9") || s[10] != 'T' && s[11] != 'T' {
+		return 0
+	}
+	if Fits(s, "[9999-99-99T99:99:99.999Z]") {
 		return min(len(s), len("[9999-99-99T99:99:99.999Z] "))
 	}
-	if !fits(s, "9999-99-99T99:99:99.") {
+	if !Fits(s, "9999-99-99T99:99:99.") {
 		return 0
 	}
 	stamp, rest, _ := strings.Cut(s, " ")
 	switch {
-	case startsWithAny(rest, "stdout F", "stderr F", "stdout P", "stderr P"):
+	case StartsWithAny(rest, "stdout F", "stderr F", "stdout P", "stderr P"):
 		return min(len(s), len(stamp)+len(" stdout F "))
-	case fits(rest, "99O"), fits(rest, "99E"):
+	case Fits(rest, "99O"), Fits(rest, "99E"):
 		return min(len(s), len(stamp)+len(" 99O "))
 	case digits(s[20:]) >= 7 && strings.HasSuffix(stamp, "Z"):
 		return min(len(s), len(stamp)+1)
@@ -58,39 +75,54 @@ func sourcePrefix(s string) int {
 		return 0
 	}
 	i := 0
-	for i < len(s) && (isLower(s[i]) || isDigit(s[i]) || s[i] == '-' || s[i] == '_' || s[i] == '.') {
+	for i < len(s) && isInContainerName(s[i]) {
 		i++
 	}
 	rest := strings.TrimLeft(s[i:], " ")
-	if len(rest) == len(s)-i || rest != "|" && !strings.HasPrefix(rest, "| ") {
-		return 0
+	padded := len(rest) < len(s)-i
+	if padded && (rest == "|" || strings.HasPrefix(rest, "| ")) {
+		return len(s) - len(rest) + 1
 	}
-	return len(s) - len(rest) + 1
+	return 0
 }
 
-// buildStep measures the step and seconds of "docker build": "#8 1.234 ".
-func buildStep(s string) int {
-	if !fits(s, "#9") {
+func isInContainerName(c byte) bool {
+	isPunctuation := c == '-' || c == '_' || c == '.'
+	return isLower(c) || isDigit(c) || isPunctuation
+}
+
+// buildPrefix measures what "docker build" puts before a command's output: the step and the seconds, as in
+// "#8 1.234 ", or the seconds alone where it repeats the output of the step that failed.
+func buildPrefix(s string) int {
+	if Fits(s, "#9") {
+		step := 1 + digits(s[1:])
+		if n := seconds(strings.TrimPrefix(s[step:], " ")); n > 0 {
+			return min(len(s), step+1+n+1)
+		}
 		return 0
 	}
-	i := 1 + digits(s[1:])
-	if !fits(s[i:], " 9") {
+	if n := seconds(s); n == len("1.234") {
+		return min(len(s), n+1)
+	}
+	return 0
+}
+
+// seconds measures the first word of s if it is a number with decimals.
+func seconds(s string) int {
+	n := digits(s)
+	if n == 0 || !Fits(s[n:], ".9") {
 		return 0
 	}
-	i += 1 + digits(s[i+1:])
-	if !fits(s[i:], ".9") {
+	n += 1 + digits(s[n+1:])
+	if n < len(s) && s[n] != ' ' {
 		return 0
 	}
-	i += 1 + digits(s[i+1:])
-	if i < len(s) && s[i] != ' ' {
-		return 0
-	}
-	return min(len(s), i+1)
+	return n
 }
 
 // processMark measures the "==1234== " by which a memory checker tells its lines from the program's.
 func processMark(s string) int {
-	if !fits(s, "==9") {
+	if !Fits(s, "==9") {
 		return 0
 	}
 	rest, ok := strings.CutPrefix(s[2+digits(s[2:]):], "==")
@@ -100,8 +132,8 @@ func processMark(s string) int {
 	return len(s) - len(strings.TrimPrefix(rest, " "))
 }
 
-// annotation reads the commands that a job writes for its runner.
-func (l *Line) annotation(s string) string {
+// readAnnotation reads the commands that a job writes for its runner, and returns their message.
+func (l *Line) readAnnotation(s string) string {
 	var name, rest string
 	switch {
 	case strings.HasPrefix(s, "##["):
@@ -109,7 +141,7 @@ func (l *Line) annotation(s string) string {
 	case strings.HasPrefix(s, "::") && strings.Contains(s[2:], "::"):
 		name, rest, _ = strings.Cut(s[2:], "::")
 		name, _, _ = strings.Cut(name, " ")
-	case startsWithAny(s, "travis_fold:", "travis_time:", "section_start:", "section_end:"):
+	case isFoldMark(s):
 		return ""
 	default:
 		return s
@@ -122,4 +154,12 @@ func (l *Line) annotation(s string) string {
 		return ""
 	}
 	return s
+}
+
+// isFoldMark knows the lines by which Travis and GitLab fold and time a part of the log.
+func isFoldMark(s string) bool {
+	if strings.HasPrefix(s, "travis_") {
+		return StartsWithAny(s, "travis_fold:", "travis_time:")
+	}
+	return strings.HasPrefix(s, "section_start:") || strings.HasPrefix(s, "section_end:")
 }

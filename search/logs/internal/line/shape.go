@@ -19,6 +19,7 @@ const (
 	Traceback       // opens a trace that names its exception last
 	Thrown          // names an exception
 	Chain           // leads on to a further exception
+	Nested          // has the arrow that sets a reason under a failure
 	Panic           // opens a crash of Go or Rust
 	Stack           // heads the frames of one thread
 	Located         // starts with a file and a line
@@ -35,140 +36,172 @@ const (
 	KeyEnd          // closes one
 )
 
+// opener gives a shape to the messages that start with its prefix, and that pass its test if it has one.
+type opener struct {
+	prefix string
+	shape  Shape
+	test   func(s string, indented bool) bool
+}
+
+var openers = []opener{
+	{"$ ", Command, isCommand},
+	{"+ ", Command, isCommand},
+	{"++ ", Command, isCommand},
+	{"##[group]Run ", Command, nil},
+
+	{"at ", Frame, isCall},
+	{"❯ ", Frame, func(s string, indented bool) bool { return indented && strings.Contains(s, ":") }},
+	{"by 0x", Frame, isIndented},
+	{`File "`, Frame, nil},
+	{"from ", Frame, func(s string, indented bool) bool { return indented && strings.Contains(s, ":in ") }},
+	{"... ", Frame, func(s string, indented bool) bool { return indented && Fits(s, "... 9") }},
+	{"#", Frame, isNumberedCall},
+	{"Traceback (most", Traceback, nil},
+	{"The above exception was", Chain, nil},
+	{"During handling of the above", Chain, nil},
+	{"Caused by:", Chain, nil},
+	{"Suppressed: ", Chain, nil},
+	{"Stack trace:", Stack, nil},
+	{"Stack backtrace:", Stack, nil},
+	{"stack backtrace:", Stack, nil},
+	{"goroutine ", Stack, func(s string, _ bool) bool { return Fits(s, "goroutine 9") && strings.HasSuffix(s, ":") }},
+
+	{"Error: ", Thrown, nil},
+	{"Exception: ", Thrown, nil},
+	{"Exception in thread ", Thrown, nil},
+	{"Uncaught ", Thrown, nil},
+	{"Unhandled exception", Thrown, nil},
+	{"panic: ", Panic, nil},
+	{"fatal error: ", Panic, func(_ string, indented bool) bool { return !indented }},
+	{"thread '", Panic, func(s string, _ bool) bool { return strings.Contains(s, " panicked at ") }},
+
+	{"FAIL: ", Test, nil},
+	{"--- FAIL", Test, nil},
+	{"not ok ", Test, nil},
+	{"● ", Test, func(s string, _ bool) bool { return !strings.Contains(s, ".service") && s != "● Console" }},
+	{"__", Banner, isUnderlinedTitle},
+	{"---- ", Banner, func(s string, _ bool) bool { return strings.HasSuffix(s, " stdout ----") }},
+	{"E", Detail, func(s string, _ bool) bool { return s == "E" || strings.HasPrefix(s, "E  ") }},
+
+	{"note: ", Quote, nil},
+	{"help: ", Quote, nil},
+	{"hint: ", Quote, nil},
+	{"= note", Quote, nil},
+	{"= help", Quote, nil},
+	{"--> ", Quote, nil},
+	{"|", Quote, nil},
+	{"^", Quote, isUnderline},
+	{"~", Quote, isUnderline},
+	{"> ", Nested, nil},
+	{"╰─> ", Nested, nil},
+	{"╰─▶ ", Nested, nil},
+	{"├─▶ ", Nested, nil},
+	{"╷", BoxTop, isOneCharacter},
+	{"╵", BoxBottom, isOneCharacter},
+	{"│", BoxSide, nil},
+
+	{"-----BEGIN", KeyBegin, func(s string, _ bool) bool { return opensKey(s) }},
+	{"-----END", KeyEnd, nil},
+	{"---", Rule, isRule},
+	{"===", Rule, isRule},
+	{"___", Rule, isRule},
+	{"***", Rule, isRule},
+}
+
+// openersByByte lists the openers, in order, under their first byte.
+var openersByByte = func() (table [256][]opener) {
+	for _, o := range openers {
+		table[o.prefix[0]] = append(table[o.prefix[0]], o)
+	}
+	return table
+}()
+
+func isIndented(_ string, indented bool) bool { return indented }
+func isUnderline(s string, _ bool) bool       { return strings.Trim(s, "^~ ") == "" }
+func isOneCharacter(s string, _ bool) bool    { return len(s) == len("╷") }
+func isRule(s string, _ bool) bool            { return len(s) >= 8 && s[len(s)-1] == s[0] }
+
+func isCommand(s string, indented bool) bool { return !indented && len(s) > 2 && s[2] != ' ' }
+
+func isCall(s string, indented bool) bool {
+	return indented && strings.ContainsAny(s, ":(") || strings.HasSuffix(s, ")")
+}
+
+// isNumberedCall knows the frames of PHP, debuggers and RSpec.
+func isNumberedCall(s string, _ bool) bool {
+	numbered := Fits(s, "#9") && strings.Contains(s, "(") && strings.Contains(s, ":")
+	return numbered || strings.Contains(s, ":in ")
+}
+
+func isUnderlinedTitle(s string, _ bool) bool {
+	return strings.HasSuffix(s, "__") && strings.Contains(s, "_ ") && strings.ContainsFunc(s, unicode.IsLetter)
+}
+
+func opensKey(s string) bool {
+	return strings.Contains(s, "-----BEGIN") && strings.Contains(s, "PRIVATE KEY") && !strings.Contains(s, "-----END")
+}
+
 func shapeOf(s string, indent uint8) Shape {
 	if s == "" {
 		return Plain
 	}
-	if shape := shapeByStart(s, indent); shape != Plain {
+	if shape := shapeByStart(s, indent > 0); shape != Plain {
 		return shape
 	}
-	word, _, _ := strings.Cut(s, " ")
-	if name, _, _ := strings.Cut(word, ":"); mask.IsException(name) && (len(name) < len(word) || len(word) == len(s) || fits(s[len(word):], " [")) {
-		return Thrown
-	}
+	word, rest, _ := strings.Cut(s, " ")
 	switch {
+	case namesException(word, rest):
+		return Thrown
 	case isPlace(word):
 		return Located
-	case strings.HasSuffix(s, "PRIVATE KEY-----") && strings.Contains(s, "-----BEGIN") && !strings.Contains(s, "-----END"):
+	case strings.HasSuffix(s, "PRIVATE KEY-----") && opensKey(s):
 		return KeyBegin
 	}
 	return Plain
 }
 
-// shapeByStart knows the shapes with a fixed start, looking at one byte for most lines.
-func shapeByStart(s string, indent uint8) Shape {
-	is := func(shape Shape, holds bool) Shape {
-		if holds {
-			return shape
+// namesException reports whether the first word of a message is an exception's type, and labels the rest.
+func namesException(word, rest string) bool {
+	name, hasColon := strings.CutSuffix(word, ":")
+	if !mask.IsException(name) || name == "Failure/Error" {
+		return false
+	}
+	return hasColon || rest == "" || rest[0] == '['
+}
+
+func shapeByStart(s string, indented bool) Shape {
+	if isDigit(s[0]) {
+		return shapeAfterNumber(s, indented)
+	}
+	candidates := openersByByte[s[0]]
+	for i := range candidates {
+		o := &candidates[i]
+		if strings.HasPrefix(s, o.prefix) && (o.test == nil || o.test(s, indented)) {
+			return o.shape
 		}
-		return Plain
-	}
-	switch s[0] {
-	case '$', '+':
-		return is(Command, indent == 0 && startsWithAny(s, "$ ", "+ ", "++ ") && len(s) > 2 && s[2] != ' ')
-	case 'a':
-		return is(Frame, strings.HasPrefix(s, "at ") && (indent > 0 && strings.ContainsAny(s, ":(") || strings.HasSuffix(s, ")")))
-	case 'b':
-		return is(Frame, indent > 0 && strings.HasPrefix(s, "by 0x"))
-	case 'F':
-		return max(is(Frame, strings.HasPrefix(s, `File "`)), is(Test, startsWithAny(s, "FAIL: ")))
-	case 'f':
-		return max(is(Frame, indent > 0 && strings.HasPrefix(s, "from ") && strings.Contains(s, ":in ")), is(Panic, strings.HasPrefix(s, "fatal error: ") && indent == 0))
-	case '.':
-		return is(Frame, fits(s, "... 9") && indent > 0)
-	case '#':
-		return max(is(Frame, fits(s, "#9") && strings.Contains(s, "(") && strings.Contains(s, ":") || strings.Contains(s, ":in ")), is(Command, strings.HasPrefix(s, "##[group]Run ")))
-	case 'T':
-		return max(is(Traceback, strings.HasPrefix(s, "Traceback (most")), is(Chain, strings.HasPrefix(s, "The above exception was")))
-	case 'C', 'D', 'S':
-		return max(is(Chain, startsWithAny(s, "Caused by:", "During handling of the above", "Suppressed: ")), is(Stack, startsWithAny(s, "Stack trace:", "Stack backtrace:")))
-	case 'E', 'U':
-		return max(is(Detail, s == "E" || strings.HasPrefix(s, "E  ")), is(Thrown, startsWithAny(s, "Error: ", "Exception: ", "Exception in thread ", "Uncaught ", "Unhandled exception")))
-	case 'p':
-		return is(Panic, strings.HasPrefix(s, "panic: "))
-	case 't':
-		return is(Panic, strings.HasPrefix(s, "thread '") && strings.Contains(s, " panicked at "))
-	case 'g', 's':
-		return is(Stack, fits(s, "goroutine 9") && strings.HasSuffix(s, ":") || s == "stack backtrace:")
-	case 'n', 'h':
-		return max(is(Quote, startsWithAny(s, "note: ", "help: ")), is(Test, strings.HasPrefix(s, "not ok ")))
-	case '|', '^', '~':
-		return is(Quote, s[0] == '|' || strings.Trim(s, "^~ ") == "")
-	case '-', '=', '_', '*':
-		return ruleShape(s)
-	case 0xe2:
-		return symbolShape(s)
-	}
-	if n := digits(s); n > 0 {
-		return max(is(Frame, indent > 0 && strings.HasPrefix(s[n:], ": ") && strings.Contains(s, "::")),
-			is(Quote, startsWithAny(s[n:], " |", "  |")), is(Test, n < 4 && (s[n:] == ")" || strings.HasPrefix(s[n:], ") "))))
 	}
 	return Plain
 }
 
-func ruleShape(s string) Shape {
+// shapeAfterNumber knows numbered tests, lines of source and frames.
+func shapeAfterNumber(s string, indented bool) Shape {
+	n := digits(s)
+	rest := s[n:]
 	switch {
-	case strings.HasPrefix(s, "--- FAIL"):
+	case n < 4 && (rest == ")" || strings.HasPrefix(rest, ") ")):
 		return Test
-	case strings.HasPrefix(s, "--> "), startsWithAny(s, "= note", "= help"):
+	case StartsWithAny(rest, " |", "  |"):
 		return Quote
-	case strings.HasPrefix(s, "__") && strings.HasSuffix(s, "__") && strings.Contains(s, "_ ") && strings.ContainsFunc(s, unicode.IsLetter),
-		strings.HasPrefix(s, "---- ") && strings.HasSuffix(s, " stdout ----"):
-		return Banner
-	case strings.HasPrefix(s, "-----BEGIN") && strings.Contains(s, "PRIVATE KEY") && !strings.Contains(s, "-----END"):
-		return KeyBegin
-	case strings.HasPrefix(s, "-----END"):
-		return KeyEnd
-	case len(s) >= 8 && s[1] == s[0] && s[2] == s[0] && s[len(s)-1] == s[0]:
-		return Rule
+	case indented && strings.HasPrefix(rest, ": ") && ContainsAny(s, "::", ": 0x"):
+		return Frame
 	}
 	return Plain
 }
 
-func symbolShape(s string) Shape {
-	switch {
-	case s == "╷":
-		return BoxTop
-	case s == "╵":
-		return BoxBottom
-	case strings.HasPrefix(s, "│"):
-		return BoxSide
-	case strings.HasPrefix(s, "● ") && !strings.Contains(s, ".service") && s != "● Console":
-		return Test
-	}
-	return Plain
-}
-
-// PointsToSource reports whether the line is the "--> file:line" under the head of a diagnostic.
-func (l *Line) PointsToSource() bool {
-	place, ok := strings.CutPrefix(l.Message, "--> ")
-	return ok && isPlace(place)
-}
-
-// WithoutPlace returns a message without the file and line that it starts with, if words follow them.
-func WithoutPlace(message string) string {
-	if word, rest, _ := strings.Cut(message, " "); isPlace(word) && strings.HasSuffix(word, ":") && strings.Count(rest, " ") > 1 {
-		return rest
-	}
-	return message
-}
-
-// isPlace knows "main.go:12:", "app.ts(3,7):" and the like.
-func isPlace(word string) bool {
-	if len(word) > 2 && word[1] == ':' {
-		word = word[2:] // a drive
-	}
-	i := 0
-	for i < len(word) && word[i] != ':' && word[i] != '(' {
-		i++
-	}
-	if i < 3 || i == len(word) || !fits(word[i+1:], "9") && !fits(word[i+1:], "[9") {
-		return false
-	}
-	dot := strings.LastIndexByte(word[:i], '.')
-	if dot < 1 || dot == i-1 || i-dot > 7 || !isLower(word[dot+1]|0x20) {
-		return false
-	}
-	after := word[i+1+digits(word[i+1:]):]
-	return after != "" && strings.ContainsAny(after[:1], ":,)[") || after == "" && (word[0] == '/' || word[0] == '\\')
+// isUnittestName knows "test_total (tests.CartTest)", which Python's unittest puts after "ERROR:".
+func isUnittestName(s string) bool {
+	name, rest, _ := strings.Cut(s, " ")
+	class, _, closed := strings.Cut(rest, ")")
+	isClass := strings.HasPrefix(class, "(") && strings.Contains(class, ".") && !strings.Contains(class, " ")
+	return closed && isClass && !strings.ContainsAny(name, ":(")
 }

@@ -18,8 +18,8 @@ type fields struct {
 	wraps                 bool
 }
 
-// structured reads a line of JSON or logfmt, and reports whether it was one.
-func (l *Line) structured(s string) bool {
+// readStructured reads a line of JSON or logfmt, and reports whether it was one.
+func (l *Line) readStructured(s string) bool {
 	var f fields
 	switch {
 	case strings.HasPrefix(s, "{") && strings.HasSuffix(s, "}"):
@@ -31,8 +31,8 @@ func (l *Line) structured(s string) bool {
 	}
 	if f.wraps && f.message == "" {
 		l.Text = trimEnd(firstLine(f.output))
-		if !l.structured(l.Text) {
-			l.plain(l.Text)
+		if !l.readStructured(l.Text) {
+			l.readPlain(l.Text)
 		}
 		return true
 	}
@@ -40,7 +40,8 @@ func (l *Line) structured(s string) bool {
 		return false
 	}
 	message := firstLine(f.message)
-	if cause := causeLine(f.cause); message == "" {
+	cause := causeLine(f.cause)
+	if message == "" {
 		message = cause
 	} else if cause != "" && !strings.Contains(message, cause) {
 		message += ": " + cause
@@ -58,6 +59,28 @@ func (l *Line) structured(s string) bool {
 	return true
 }
 
+// readResult reads a failure that ends in its result as JSON, as in Ansible's `fatal: [web]: FAILED! => {"msg": "…"}`.
+// The message becomes the last that the failed command said, or else what the result says.
+func (l *Line) readResult() {
+	if !strings.HasSuffix(l.Message, "}") || !StartsWithAny(l.Message, "fatal: [", "failed: [") {
+		return
+	}
+	_, result, _ := strings.Cut(l.Message, " => ")
+	said := gjson.GetMany(result, "stderr", "module_stderr", "msg")
+	for _, value := range said {
+		if message := lastLine(value.Str); message != "" {
+			l.Message = message
+			l.Level, l.Declared = Error, true
+			return
+		}
+	}
+}
+
+func lastLine(s string) string {
+	s = strings.TrimSpace(s)
+	return strings.TrimSpace(input.Clean(s[strings.LastIndexByte(s, '\n')+1:]))
+}
+
 func firstLine(s string) string {
 	s, _, _ = strings.Cut(strings.TrimLeft(s, "\r\n"), "\n")
 	return input.Clean(s)
@@ -66,8 +89,7 @@ func firstLine(s string) string {
 // causeLine returns the line of an error or a trace that names the exception.
 func causeLine(s string) string {
 	if strings.HasPrefix(s, "Traceback") {
-		s = strings.TrimSpace(s)
-		s = s[strings.LastIndexByte(s, '\n')+1:]
+		return lastLine(s)
 	}
 	return firstLine(s)
 }
@@ -77,7 +99,8 @@ func (f *fields) readJSON(object gjson.Result, depth int) {
 		switch {
 		case value.IsObject() && roleOf(key.Str) == roleCause:
 			f.set(key.Str, strings.Trim(value.Get("type").Str+": "+value.Get("message").Str, ": "))
-		case value.IsObject() && depth == 0 && (key.Str == "fields" || key.Str == "log" || key.Str == "message" || key.Str == "res"):
+			f.set("code", value.Get("code").String())
+		case value.IsObject() && depth == 0 && holdsFields(key.Str):
 			f.readJSON(value, 1)
 		case value.Type == gjson.String:
 			f.set(key.Str, value.Str)
@@ -86,6 +109,15 @@ func (f *fields) readJSON(object gjson.Result, depth int) {
 		}
 		return true
 	})
+}
+
+// holdsFields knows the keys under which some loggers nest a record's own fields.
+func holdsFields(key string) bool {
+	switch key {
+	case "fields", "log", "message", "res":
+		return true
+	}
+	return false
 }
 
 func startsWithKey(s string) bool {
@@ -151,7 +183,8 @@ func roleOf(key string) role {
 		return roleLevel
 	case "error", "err", "Error", "exception", "Exception", "exc_info", "error.message", "@x", "stack", "stack_trace":
 		return roleCause
-	case "status", "status_code", "statusCode", "code", "exit_code", "exitCode", "errno", "http.status_code", "reason", "result", "outcome":
+	case "status", "status_code", "statusCode", "code", "exit_code", "exitCode", "errno", "http.status_code", "reason", "result", "outcome",
+		"error_code", "errorCode", "ErrorCode", "errcode", "sqlstate":
 		return roleCode
 	case "log", "Output":
 		return roleOutput

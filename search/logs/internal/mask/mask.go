@@ -1,11 +1,8 @@
-// Package mask splits a message into the words that say what happened and the
-// values that vary from one time to the next. Start at Masker.Split.
+// Package mask splits a message into the words that say what happened and the values that vary from one time to the
+// next. It does no I/O, and knows nothing of lines or logs. Start at Masker.Split.
 package mask
 
 import "strings"
-
-// Wildcard stands for a run of values in a template.
-const Wildcard = "<*>"
 
 // MaxMessage is how much of a message Split reads.
 const MaxMessage = 1024
@@ -22,8 +19,12 @@ type Masker struct {
 	// KeepSettings makes words of the values in pairs such as "table=orders". It is for
 	// errors, where each name may need a fix of its own.
 	KeepSettings bool
-	// HadSettings tells whether the last Split masked such a value.
+	// KeepCodes makes words of the values that PossibleCodes would list.
+	KeepCodes bool
+	// HadSettings tells whether the last Split masked the value of a pair.
 	HadSettings bool
+	// PossibleCodes are the first and the last of the values in the last Split that have the form of an error code.
+	PossibleCodes Codes
 
 	words  *vocabulary
 	tokens []Token
@@ -36,51 +37,18 @@ type Masker struct {
 // New returns a Masker.
 func New() *Masker { return &Masker{words: loadVocabulary()} }
 
-// What a byte can be in a token. Other bytes part tokens.
-const (
-	lower = 1 << iota
-	upper
-	digit
-	dot
-	slash
-	at
-	joiner
-	wide // starts a symbol or a word of a script without spaces
-	notHex
-)
-
-var kinds = func() (k [256]uint16) {
-	for c := range k {
-		switch {
-		case c >= 0xe2:
-			k[c] = wide
-		case c >= 'a' && c <= 'z', c >= 0x80:
-			k[c] = lower
-		case c >= 'A' && c <= 'Z':
-			k[c] = upper
-		case c >= '0' && c <= '9':
-			k[c] = digit
-		}
-	}
-	for c := range k {
-		if k[c]&(lower|upper) != 0 && (c|0x20 > 'f') {
-			k[c] |= notHex
-		}
-	}
-	k['.'], k['/'], k['\\'], k['@'] = dot, slash, slash, at
-	k['-'], k['_'], k['$'], k['~'], k['%'], k['+'] = joiner, joiner, joiner, joiner, joiner, joiner
-	return k
-}()
-
 // Split returns the tokens of s, which are valid until the next call.
 func (m *Masker) Split(s string) []Token {
 	s = s[:min(len(s), MaxMessage)]
-	m.tokens, m.request, m.served, m.HadSettings = m.tokens[:0], false, false, false
+	m.tokens = m.tokens[:0]
+	m.request, m.served = false, false
+	m.HadSettings = false
+	m.PossibleCodes = Codes{}
 	for i := 0; i < len(s); {
 		switch kind := kinds[s[i]]; {
-		case s[i] == '"':
+		case kind == 0 && s[i] == '"':
 			i = m.quoted(s, i)
-		case kind == 0, kind == dot && (i+1 == len(s) || kinds[s[i+1]] != slash):
+		case kind == 0, kind == dot && kindAt(s, i+1) != slash:
 			i++
 		case kind == wide:
 			i = m.wideToken(s, i)
@@ -94,12 +62,12 @@ func (m *Masker) Split(s string) []Token {
 // token reads the token at start, and returns where it ends.
 func (m *Masker) token(s string, start int) int {
 	var hash uint64
-	var seen uint16
+	var seen byteKind
 	end := start
 	for ; end < len(s); end++ {
 		c := s[end]
 		kind := kinds[c]
-		if kind&^(dot|wide) == 0 && (c != '.' && c != '\'' || !joins(s, end, seen)) {
+		if kind&^(dot|wide) == 0 && (c == ' ' || !joins(s, end, seen)) {
 			break
 		}
 		seen |= kind
@@ -110,18 +78,26 @@ func (m *Masker) token(s string, start int) int {
 		m.plain(s, hash, start, end)
 		return end
 	}
-	hex := seen&^(lower|upper) == 0
+	return m.classify(s, hash, seen, start, end)
+}
+
+// classify adds a token that is more than lower-case letters, and returns where it ends.
+func (m *Masker) classify(s string, hash uint64, seen byteKind, start, end int) int {
+	word := s[start:end]
+	onlyHexLetters := seen&^letter == 0
 	seen &^= notHex
-	switch word := s[start:end]; {
-	case seen&(lower|upper|digit|slash) == 0: // a rule or a dash
-	case end+2 < len(s) && s[end] == ':' && (s[end+1] == '\\' || s[end+1] == '/' && s[end+2] == '/'), seen&slash != 0 && isPath(word, seen):
+	switch {
+	case seen&(letter|digit|slash) == 0: // a rule or a dash
+	case endsScheme(s, end), seen&slash != 0 && isPath(word, seen):
 		end = pathEnd(s, end)
 		m.value(start, end)
 	case seen&upper != 0 && IsException(word):
 		m.word(hash, Exception, start, end)
 	case seen&digit != 0:
 		m.number(s, hash, seen, start, end)
-	case seen&at != 0 && word[0] != '@', seen&dot != 0 && isAddress(word, s[end:]), hex && isHex(s, start, end):
+	case seen == upper|joiner && isFailureConstant(word):
+		m.word(hash, Fail, start, end)
+	case seen&at != 0 && word[0] != '@', seen&dot != 0 && isAddress(word, s[end:]), onlyHexLetters && isHex(s, start, end):
 		m.value(start, end)
 	default:
 		m.plain(s, hash, start, end)
@@ -129,38 +105,49 @@ func (m *Masker) token(s string, start int) int {
 	return end
 }
 
-// joins reports whether the dot or apostrophe at i is inside a token.
-func joins(s string, i int, seen uint16) bool {
-	if i+1 == len(s) {
-		return false
-	}
-	next := kinds[s[i+1]]
-	if s[i] == '.' {
+// joins reports whether the byte at i is a dot or an apostrophe inside a token.
+func joins(s string, i int, seen byteKind) bool {
+	switch s[i] {
+	case '.':
+		next := kindAt(s, i+1)
 		return next&^(dot|wide) != 0 || next == dot && seen&slash != 0
+	case '\'':
+		return byteAt(s, i-1) == 'n' && byteAt(s, i+1) == 't'
 	}
-	return s[i] == '\'' && s[i+1] == 't' && i > 0 && s[i-1] == 'n'
+	return false
 }
 
 // plain adds a word without digits, which its neighbours may show to be a value.
 func (m *Masker) plain(s string, hash uint64, start, end int) {
 	class := m.words.class(hash)
 	last := m.last()
+	gap := start - int(last.End)
+	followsValue := last.Class == Variable && gap <= 1
+	followsAccount := last.Class.Has(account) && gap == 1 && s[start-1] == ' '
+	followsPunctuation := start > 1 && (s[start-1] != ' ' || s[start-2] < 'A')
 	switch {
-	case class&named != 0,
-		class&unit != 0 && last.Class&Variable != 0 && start-int(last.End) <= 1,
-		last.Class&account != 0 && class&(Meaning|filler) == 0 && start-int(last.End) == 1 && s[start-1] == ' ':
+	case class.Has(named), class.Has(unit) && followsValue, followsAccount && !class.Has(Meaning|filler):
 		m.value(start, end)
 		return
-	case start > 1 && (s[start-1] != ' ' || s[start-2] < 'A') && m.isSetting(s, class, start, end):
+	case followsPunctuation && m.isSetting(s, class, start, end):
 		m.HadSettings = true
 		m.value(start, end)
 		return
-	case class&(Fail|Warn) != 0 && last.Class&Variable != 0 && start-int(last.End) == 1 && endsInZero(s[:start-1]):
+	case class.Has(Fail|Warn) && followsValue && endsInZeroAndGap(s[:start], gap):
 		m.splitZero(start - 2)
-	case class&Method != 0:
+	case class.Has(Method):
 		m.request = true
 	}
 	m.word(hash, class, start, end)
+}
+
+// endsInZeroAndGap reports whether s ends in the number 0 and one more byte.
+func endsInZeroAndGap(s string, gap int) bool {
+	zero := len(s) - 2
+	if gap != 1 || s[zero] != '0' {
+		return false
+	}
+	return zero == 0 || s[zero-1] == ' ' || s[zero-1] == '('
 }
 
 // splitZero makes a Code of the zero that ends the last run of values, so
@@ -176,14 +163,19 @@ func (m *Masker) splitZero(zero int) {
 
 // wideToken reads a symbol, or a run of a script such as Chinese.
 func (m *Masker) wideToken(s string, start int) int {
+	symbol := s[start] == symbolLead
 	end := start + 1
-	symbol := s[start] == 0xe2
-	for end < len(s) && s[end] >= 0x80 && (s[end] < 0xc0 || !symbol && s[end] > 0xe2) {
-		end++
+	for ; end < len(s); end++ {
+		continuesCharacter := s[end] >= 0x80 && s[end] < 0xc0
+		continuesScript := !symbol && s[end] > symbolLead
+		if !continuesCharacter && !continuesScript {
+			break
+		}
 	}
-	hash := hashOf(s[start:end])
+	word := s[start:end]
+	hash := hashOf(word)
 	class := m.words.class(hash)
-	if !symbol && (strings.Contains(s[start:end], "失败") || strings.Contains(s[start:end], "失敗")) {
+	if !symbol && (strings.Contains(word, "失败") || strings.Contains(word, "失敗")) {
 		class |= Fail
 	}
 	if !symbol || class != 0 {
@@ -217,41 +209,4 @@ func Key(tokens []Token) (key uint64) {
 		key = Mix(key, tokens[i].Hash)
 	}
 	return key
-}
-
-// Template returns s with a Wildcard for each run of values.
-func (m *Masker) Template(s string) string {
-	cut := len(s) > MaxMessage
-	s = strings.ReplaceAll(strings.ToValidUTF8(s[:min(len(s), MaxMessage)], ""), Wildcard, "9.9")
-	var b strings.Builder
-	done := 0
-	for _, t := range m.Split(s) {
-		if t.Class != Variable {
-			continue
-		}
-		start, end := balance(s, done, int(t.Start), int(t.End))
-		b.WriteString(s[done:start])
-		b.WriteString(Wildcard)
-		done = end
-	}
-	b.WriteString(s[done:])
-	if cut {
-		b.WriteString("…")
-	}
-	return strings.Join(strings.Fields(b.String()), " ")
-}
-
-// balance widens a run of values over the brackets and quotes that pair with ones inside it.
-func balance(s string, floor, start, end int) (int, int) {
-	for _, pair := range []string{"()", "[]", "<>", `""`, "''"} {
-		open := strings.Count(s[start:end], pair[:1]) - strings.Count(s[start:end], pair[1:])
-		odd := pair[0] == pair[1] && strings.Count(s[start:end], pair[:1])%2 == 1
-		switch {
-		case (open > 0 || odd) && end < len(s) && s[end] == pair[1]:
-			end++
-		case (open < 0 || odd) && start > floor && s[start-1] == pair[0]:
-			start--
-		}
-	}
-	return start, end
 }

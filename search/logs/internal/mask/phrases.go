@@ -10,6 +10,7 @@ var phrases = [...]string{
 	"undefined reference", "undefined symbol", "multiple definition", "terminate called", "stack overflow", "illegal instruction",
 	"out of range", "out of bounds", "division by zero", "unknown authority", "unexpected eof", "bad file descriptor", "invalid argument",
 	"invalid read", "invalid write", "invalid command", "invalid option", "unknown command", "unrecognized option",
+	"went wrong", "no module named",
 }
 
 func (v *vocabulary) addPhrases() {
@@ -21,14 +22,20 @@ func (v *vocabulary) addPhrases() {
 // HasPhrase reports whether s, which was split into the tokens, holds a phrase of failure.
 func HasPhrase(s string, tokens []Token) bool {
 	for _, t := range tokens {
-		if t.Class&Ending == 0 {
+		if !t.Class.Has(Ending) {
 			continue
 		}
 		for _, phrase := range phrases {
-			if start := int(t.End) - len(phrase); start >= 0 && s[start]|0x20 == phrase[0] && strings.EqualFold(s[start:t.End], phrase) {
+			if endsWithPhrase(s[:t.End], phrase) {
 				return true
 			}
 		}
 	}
 	return false
+}
+
+// endsWithPhrase compares the first letter by itself, since that rules out most phrases.
+func endsWithPhrase(s, phrase string) bool {
+	start := len(s) - len(phrase)
+	return start >= 0 && s[start]|0x20 == phrase[0] && strings.EqualFold(s[start:], phrase)
 }

@@ -6,40 +6,6 @@ import (
 	"sync"
 )
 
-// Class says what a token is. A plain word has none.
-type Class uint32
-
-// The classes of token.
-const (
-	Variable  Class = 1 << iota // a run of values: numbers, dates, paths, hosts
-	Code                        // a status, exit or compiler code, or a count of no failures
-	Exception                   // the name of an exception type
-	Fatal                       // a word that is seldom used but of a crash
-	Fail                        // "error", "failed"
-	Trouble                     // a word that often tells of a failure
-	Warn                        // "warning"
-	Pass                        // "ok", "passed"
-	Negation                    // "no", "not"
-	Lacking                     // tells of a failure after a negation: "found", "such"
-	Exit                        // "exit", "exited"
-	Status                      // comes before a code
-	Method                      // of HTTP
-	Mark                        // a tick or a cross
-	Ending                      // may end a phrase of failure
-
-	outcome // a word whose opposite would change the meaning
-	unit    // belongs to the number before it
-	named   // a value without a digit: a month, a weekday, "localhost"
-	filler  // may stand between a Status word and its code
-	account // comes before a name
-	literal // "true", "null": a value where a key comes before it
-	copula  // "is": a state follows
-	topic   // a key whose value says what happened
-
-	// Meaning holds the classes that no merge may mask.
-	Meaning = Code | Exception | Fatal | Fail | Trouble | Warn | Pass | Negation | Method | outcome
-)
-
 // vocabulary is an open-addressed table from a word's hash to its class.
 type vocabulary struct {
 	slots [4096]struct {
@@ -53,7 +19,7 @@ type vocabulary struct {
 var loadVocabulary = sync.OnceValue(func() *vocabulary {
 	v := new(vocabulary)
 	v.addCases(Fatal, "fatal panic panicked segfault segmentation traceback sigsegv sigabrt sigkill sigbus oomkilled crashloopbackoff deadlock")
-	v.add(Fatal, "OOMKilled CrashLoopBackOff")
+	v.add(Fatal, "OOMKilled CrashLoopBackOff emerg crit")
 	v.add(Trouble, "BackOff ImagePullBackOff ErrImagePull")
 	v.addCases(Fail, "error errors errored err fail fails failed failing failure failures exception")
 	v.addCases(Trouble, `cannot can't couldn't unable denied refused rejected forbidden unauthorized invalid illegal missing
@@ -63,12 +29,14 @@ var loadVocabulary = sync.OnceValue(func() *vocabulary {
 		unhealthy evicted back-off backoff imagepullbackoff errimagepull dumped stalled critical severe
 		enoent eacces eperm econnrefused econnreset etimedout eaddrinuse enospc enomem enotfound epipe emfile eresolve`)
 	v.addCases(Warn, "warn warning warnings deprecated deprecation")
+	v.addCases(Notice, "note notice hint")
 	v.addCases(Pass, "ok pass passed passing success successful successfully succeeded")
 	v.add(Pass, "SKIP SKIPPED XFAIL")
 	v.addCases(Negation, "no not never without doesn't didn't isn't wasn't won't don't")
 	v.addCases(Lacking, "found such exist exists defined permitted allowed match installed supported find resolve space route available ok equal")
-	v.addCases(Exit|Status, "exit exited exitcode exit_code exitCode ExitCode exit-code rc")
-	v.addCases(Status, "status code errno signal error returned statuscode status_code statusCode StatusCode http_status http sqlstate")
+	v.addCases(Exit|Status, "exit exited exiting non-zero exitcode exit_code exitCode ExitCode exit-code rc")
+	v.addCases(Status, `status code errno signal error returned statuscode status_code statusCode StatusCode http_status http sqlstate sqlcode
+		errorcode errorCode ErrorCode error_code errcode hresult`)
 	v.addCases(outcome, `true false up down on off enabled disabled started stopped starting stopping opened closed connected disconnected
 		accepted allowed granted healthy skipped added removed created deleted`)
 	v.addCases(filler, "with of is was")
@@ -120,7 +88,8 @@ func (v *vocabulary) slot(hash uint64) uint64 {
 }
 
 func (v *vocabulary) class(hash uint64) Class {
-	if bit := hash * golden >> 48; v.known[bit/64]>>(bit%64)&1 == 0 {
+	bit := hash * golden >> 48
+	if v.known[bit/64]>>(bit%64)&1 == 0 {
 		return 0
 	}
 	return v.slots[v.slot(hash)].class
@@ -159,6 +128,14 @@ func IsException(name string) bool {
 		return strings.HasSuffix(name, "Fault") || name == "KeyboardInterrupt"
 	}
 	return false
+}
+
+// isFailureConstant knows names such as CREATE_FAILED and ERR_MODULE_NOT_FOUND.
+func isFailureConstant(name string) bool {
+	if kinds[name[0]]&upper == 0 {
+		return false
+	}
+	return strings.HasSuffix(name, "_FAILED") || strings.HasSuffix(name, "_DENIED") || strings.HasPrefix(name, "ERR_")
 }
 
 // isAddressEnd reports whether the last part of a dotted name makes it a host or a file.

@@ -5,86 +5,15 @@ import (
 	"math"
 	"slices"
 
-	"github.com/memkeep/memkeep/search/logs/internal/cluster"
-	"github.com/memkeep/memkeep/search/logs/internal/event"
 	"github.com/memkeep/memkeep/search/logs/internal/line"
 )
 
-// Line is a kept line with its scores.
-type Line struct {
-	*event.Line
-	// Seed is how much the line matters by itself, and Value with its neighbours counted.
-	Seed, Value float64
-	// Lead is how well the line would open the report: causes come before the summaries that follow them.
-	Lead float64
-}
-
-// Rank scores the lines of one input, which ends at line last and has total lines.
-func Rank(lines []Line, last, total int) {
-	seed(lines, last, total)
-	discountPassedSteps(lines)
-	lead(lines)
+// Spread sets the Value of the scored lines of one input.
+func Spread(lines []Line) {
 	focus(lines)
 	discountStrays(lines)
-	spread(lines)
+	lend(lines)
 	addEndings(lines)
-}
-
-// seed scores each line by its strength, its lateness and its novelty.
-func seed(lines []Line, last, total int) {
-	type sighting struct{ events, last int }
-	seen := map[*cluster.Cluster]sighting{}
-	for i := range lines {
-		l := &lines[i]
-		if l.Strength == 0 || l.Cluster == nil || l.Logged && l.Cluster.Level < line.Error { // a count says enough of those
-			continue
-		}
-		s := seen[l.Cluster]
-		if s.last != l.Event {
-			s = sighting{s.events + 1, l.Event}
-			seen[l.Cluster] = s
-		}
-		behind := float64(last - l.Number)
-		lateness := 1 - earlyShare*behind/float64(max(total, 500)) - earlyLines*behind/(behind+200)
-		novelty := 1 / (1 + repeatCost*float64(s.events-1))
-		if l.Logged {
-			lateness = (lateness + 2) / 3 // a service goes on after an error
-			if s.events > 1 && l.Cluster.Count > 1 {
-				novelty = 0
-			}
-		} else {
-			novelty /= 1 + commonCost*math.Log2(float64(l.Cluster.Count))
-		}
-		if l.Cluster.Level == line.Warn {
-			novelty = min(novelty, float64(line.Faint+10)/float64(l.Strength)*novelty)
-		}
-		l.Seed = float64(l.Strength) / 100 * lateness * novelty
-	}
-}
-
-// discountPassedSteps lowers the errors of a command that is reported to have
-// succeeded, or that a job went on from until a later command failed.
-func discountPassedSteps(lines []Line) {
-	weight, failedLater := 1.0, false
-	for i := len(lines) - 1; i >= 0; i-- {
-		l := &lines[i]
-		if l.Logged || l.Source != "" {
-			continue
-		}
-		switch l.Verdict {
-		case line.Failed:
-			weight, failedLater = 1, true
-		case line.Succeeded:
-			weight = passedStep
-		}
-		l.Seed *= weight
-		startsStep := l.Shape == line.Command && l.Text[0] != '+' // a script's trace is inside a step
-		if startsStep && failedLater {
-			weight = survivedStep
-		} else if startsStep || weight == passedStep && i > 0 && lines[i-1].Number != l.Number-1 {
-			weight = 1
-		}
-	}
 }
 
 // focus lowers each burst of failures by its rank, since one failure that is
@@ -103,7 +32,8 @@ func focus(lines []Line) {
 			bursts = append(bursts, burst{from: i})
 		}
 		b := &bursts[len(bursts)-1]
-		b.to, b.lead = i, max(b.lead, l.Lead, l.Seed)
+		b.to = i
+		b.lead = max(b.lead, l.Lead, l.Seed)
 	}
 	slices.SortStableFunc(bursts, func(a, b burst) int { return cmp.Compare(b.lead, a.lead) })
 	for rank, b := range bursts {
@@ -128,43 +58,8 @@ func discountStrays(lines []Line) {
 	}
 }
 
-// lead prefers the first of a burst of failures, and one with details to a bare one.
-func lead(lines []Line) {
-	recent, recentAt, exited := 0.0, 0, false
-	for i := range lines {
-		l := &lines[i]
-		if l.Seed == 0 || !l.Headline {
-			continue
-		}
-		l.Lead = l.Seed
-		if l.Cluster.Lines > l.Cluster.Count || l.Shape == line.Located {
-			l.Lead *= detailedLead
-		}
-		if l.Summary {
-			l.Lead *= summaryLead
-		}
-		if l.Verdict == line.Failed && !l.Logged {
-			if exited { // it passes on an earlier exit code
-				l.Lead *= summaryLead
-			}
-			exited = true
-		}
-		if l.Number-recentAt > burstGap {
-			recent = 0
-		}
-		own := l.Lead
-		if recent > nearlyAsGood*own && !l.Logged {
-			l.Lead = min(own, recent) * 0.9
-		}
-		recent = max(recent, l.Lead)
-		if l.Strength >= line.Likely {
-			recentAt = l.Number
-		}
-	}
-}
-
-// spread lets each seed lend value to the lines after it and, less far, to those before it.
-func spread(lines []Line) {
+// lend lets each seed lend value to the lines after it and, less far, to those before it.
+func lend(lines []Line) {
 	carried := 0.0
 	for i := range lines {
 		if i > 0 {
