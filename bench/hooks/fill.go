@@ -11,18 +11,25 @@ import (
 	"github.com/tidwall/gjson"
 )
 
+// An archive has learnings in a number of wordings. A look-up costs more the more of them share its words.
+type archive struct{ learnings, wordings int }
+
 // newSubject makes a workspace with an archive and its index.
-func newSubject(program, root string, learnings int) (*subject, error) {
-	entries := make([]string, learnings)
+func newSubject(program, root string, a archive) (*subject, error) {
+	entries := make([]string, a.learnings)
 	for n := range entries {
-		entries[n] = fmt.Sprintf(`{"id":"LRN-%d","pattern":"worker%[1]d lost its lease on queue%[1]d","resolution":"drain queue%[1]d"}`, n+1)
+		wording := "lost its lease"
+		if kind := n % a.wordings; kind > 0 {
+			wording = fmt.Sprintf("did%s its part%[1]s", word(kind))
+		}
+		entries[n] = fmt.Sprintf(`{"id":"LRN-%d","pattern":"worker%[1]d %s on queue%[1]d","resolution":"drain queue%[1]d"}`, n+1, wording)
 	}
 	state := filepath.Join(root, ".antigravity", "state")
 	if err := os.MkdirAll(state, 0o777); err != nil {
 		return nil, err
 	}
-	archive := `{"version":"1.0","learnings":[` + "\n" + strings.Join(entries, ",\n") + "\n]}\n"
-	if err := os.WriteFile(filepath.Join(state, "archived_memory.json"), []byte(archive), 0o666); err != nil {
+	content := `{"version":"1.0","learnings":[` + "\n" + strings.Join(entries, ",\n") + "\n]}\n"
+	if err := os.WriteFile(filepath.Join(state, "archived_memory.json"), []byte(content), 0o666); err != nil {
 		return nil, err
 	}
 	s := &subject{program: program, root: root, cpu: make([][]time.Duration, len(calls)), wall: make([][]time.Duration, len(calls))}

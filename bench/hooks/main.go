@@ -30,7 +30,7 @@ const afterCommand, afterFailure = "hook claude PostToolUse", "hook claude PostT
 var calls = []call{
 	{"version", "version", "", "memkeep"},
 	{"a pass", afterCommand, `{"session_id":"calm","tool_input":{"command":"make t$N"},"tool_response":{"stdout":"done"}}`, "{}"},
-	{"a known failure", afterFailure, `{"session_id":"a$N","tool_input":{"command":"make"},"error":"Exit code 1\nError: worker7 lost its lease on queue7"}`, "drain queue7"},
+	{"a known failure", afterFailure, `{"session_id":"a$N","tool_input":{"command":"make"},"error":"Exit code 1\nError: worker1 lost its lease on queue1"}`, "drain queue1"},
 	{"a new failure", afterFailure, `{"session_id":"b$N","tool_input":{"command":"make"},"error":"Exit code 1\nError: $WORD is unavailable"}`, "{}"},
 	{"a pass that clears it", afterCommand, `{"session_id":"b$N","tool_input":{"command":"make"},"tool_response":{"stdout":"done"}}`, "{}"},
 	{"memory.json named", afterCommand, `{"session_id":"calm","tool_input":{"command":"cat memory.json"}}`, "{}"},
@@ -46,14 +46,15 @@ type subject struct {
 func main() {
 	runs := flag.Int("runs", 200, "how often to run each call")
 	learnings := flag.Int("learnings", 100_000, "the size of the archive")
+	wordings := flag.Int("wordings", 20, "how many wordings its learnings have")
 	program := flag.String("memkeep", "", "the binary to measure (default: build one)")
 	flag.Parse()
-	if err := run(*program, *learnings, max(*runs, 1)); err != nil {
+	if err := run(*program, archive{*learnings, max(*wordings, 1)}, max(*runs, 1)); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(program string, learnings, runs int) error {
+func run(program string, a archive, runs int) error {
 	scratch, err := os.MkdirTemp("", "memkeep-bench-")
 	if err != nil {
 		return err
@@ -63,11 +64,11 @@ func run(program string, learnings, runs int) error {
 	if err != nil {
 		return err
 	}
-	empty, err := newSubject(program, filepath.Join(scratch, "empty"), learnings)
+	empty, err := newSubject(program, filepath.Join(scratch, "empty"), a)
 	if err != nil {
 		return err
 	}
-	full, err := newSubject(program, filepath.Join(scratch, "full"), learnings)
+	full, err := newSubject(program, filepath.Join(scratch, "full"), a)
 	if err != nil {
 		return err
 	}
@@ -85,7 +86,7 @@ func run(program string, learnings, runs int) error {
 			}
 		}
 	}
-	fmt.Printf("%d learnings, %d errors in the full log, medians of %d runs\n", learnings, logged, runs)
+	fmt.Printf("%d learnings in %d wordings, %d errors in the full log, medians of %d runs\n", a.learnings, a.wordings, logged, runs)
 	fmt.Printf("%-22s %8s %9s %9s %8s %9s %9s\n", "", "CPU ms", "/version", "full log", "wall ms", "/version", "full log")
 	for i, c := range calls {
 		fmt.Printf("%-22s %s %s\n", c.name, columns(empty.cpu, full.cpu, i), columns(empty.wall, full.wall, i))

@@ -121,7 +121,7 @@ func TestToolsAreTypedHintedAndBrief(t *testing.T) {
 			readOnly = append(readOnly, tool.Name)
 		}
 	}
-	if want := []string{"analyze_logs", "get_context", "get_learning", "search_memory"}; len(listed.Tools) != 9 || !slices.Equal(readOnly, want) {
+	if want := []string{"analyze_logs", "get_context", "get_learning", "search_memory"}; len(listed.Tools) != 10 || !slices.Equal(readOnly, want) {
 		t.Errorf("%d tools, of which these only read: %q", len(listed.Tools), readOnly)
 	}
 	t.Logf("instructions, names, descriptions and input schemas: %d tokens", size*2/7)
@@ -148,6 +148,19 @@ func TestAnAgentRecallsAFix(t *testing.T) {
 		c.want("get_context", `{}`, "context", text)
 	}
 	c.want("add_learning", `{"pattern": "login fails", "resolution": "use postgres://app:Zq81hs7Lp0@db/app"}`, "warnings.0", "redacted")
+}
+
+func TestAnAgentCorrectsALearning(t *testing.T) {
+	c := connect(t, newRoot(t), "")
+	c.want("add_learning", `{"pattern": "tests need the driver", "resolution": "pip install psycopg", "error": "ModuleNotFoundError: No module named 'psycopg2'"}`,
+		"errors.0", "psycopg2")
+	c.want("mark_learning", `{"id": "LRN-1", "mark": "wrong"}`, "changes.0", "LRN-1")
+	c.want("edit_learning", `{"id": "LRN-1", "pattern": "", "resolution": "pip install psycopg2-binary", "error": "Error: pg_config executable not found"}`,
+		"changes.0", "LRN-1")
+	c.want("get_learning", `{"id": "LRN-1"}`, "pattern", "tests need the driver")
+	c.want("analyze_logs", `{"text": "Error: pg_config executable not found"}`, "report", "psycopg2-binary")
+	c.refuses("edit_learning", `{"id": "LRN-1"}`, "Next: give a pattern")
+	c.refuses("edit_learning", `{"id": "LRN-9", "pattern": "x"}`, "Next: search_memory")
 }
 
 func TestErrorsSayWhatToDoNext(t *testing.T) {

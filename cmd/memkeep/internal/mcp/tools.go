@@ -26,6 +26,10 @@ func addTools(r *registry) {
 		description: "Record a fix or decision that another agent would want. Say where a secret lives, never its value.",
 		choices:     map[string][]string{"kind": workspace.Kinds(), "priority": {"P0", "P1", "P2", "P3"}},
 	})
+	add(r, editLearning, tool{
+		name: "edit_learning", title: "Correct a learning", effect: overwrites, idempotent: true,
+		description: "Correct a learning under its id. Give only what changes.",
+	})
 	add(r, markLearning, tool{
 		name: "mark_learning", title: "Mark a learning", effect: adds,
 		description: "Mark a learning: used (its fix worked), wrong (it did not), active (still current), retain (never let it decay), done (its task is finished) or promote (propose it for MEMORY.md).",

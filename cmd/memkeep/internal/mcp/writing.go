@@ -69,19 +69,51 @@ type markInput struct {
 	Mark string `json:"mark"`
 }
 
-type markResult struct {
-	// Changes is empty if the learning had the mark already.
+type changesResult struct {
+	// Changes is empty if the learning was already as asked.
 	Changes []string `json:"changes"`
 	notices
 }
 
-func markLearning(ctx context.Context, w *workspace.Workspace, in markInput, out *markResult) error {
+func (r *changesResult) list(changes []workspace.Change) {
 	const most = 10
-	changes, err := w.Mark(ctx, in.ID, workspace.Mark(in.Mark))
-	out.Changes = []string{}
+	r.Changes = []string{}
 	for _, c := range changes[:min(len(changes), most)] {
-		out.Changes = append(out.Changes, text.ClipBytes(fmt.Sprintf("%s %s: %s", c.ID, c.Action, c.Reason), 2*longestLabel))
+		r.Changes = append(r.Changes, text.ClipBytes(fmt.Sprintf("%s %s: %s", c.ID, c.Action, c.Reason), 2*longestLabel))
 	}
+}
+
+func markLearning(ctx context.Context, w *workspace.Workspace, in markInput, out *changesResult) error {
+	changes, err := w.Mark(ctx, in.ID, workspace.Mark(in.Mark))
+	out.list(changes)
+	return err
+}
+
+type editInput struct {
+	ID         string   `json:"id"`
+	Pattern    string   `json:"pattern,omitempty"`
+	Resolution string   `json:"resolution,omitempty"`
+	Tags       []string `json:"tags,omitempty" jsonschema:"to add"`
+	Error      string   `json:"error,omitempty" jsonschema:"one more error that it fixes, as printed"`
+}
+
+// editLearning leaves a text alone if it is given as "", which is how some models leave an argument out.
+func editLearning(ctx context.Context, w *workspace.Workspace, in editInput, out *changesResult) error {
+	if cmp.Or(in.Pattern, in.Resolution, in.Error) == "" && len(in.Tags) == 0 {
+		return advised{errors.New("edit a learning: nothing to change was given"), "give a pattern, resolution, tags or error"}
+	}
+	edit := workspace.Edit{Tags: in.Tags}
+	if in.Pattern != "" {
+		edit.Pattern = &in.Pattern
+	}
+	if in.Resolution != "" {
+		edit.Resolution = &in.Resolution
+	}
+	if in.Error != "" {
+		edit.Errors = []string{in.Error}
+	}
+	changes, err := w.Edit(ctx, in.ID, edit)
+	out.list(changes)
 	return err
 }
 
