@@ -18,11 +18,15 @@ func (s *State) Add(l schema.Learning, tier schema.Tier) (stored schema.Learning
 	if !ok {
 		return s.admit(l, tier, Added, "added"), false
 	}
+	return s.addAgain(known, l, tier), true
+}
+
+func (s *State) addAgain(known, l schema.Learning, tier schema.Tier) schema.Learning {
 	known = s.edit(known, absorb(known, l), "added again with other fields")
 	if known.Hidden() {
 		known = s.unhide(known, tier, "added again")
 	}
-	return known, true
+	return known
 }
 
 // An Arrival is what became of a learning offered to [State.Import].
@@ -58,14 +62,15 @@ func (s *State) Import(l schema.Learning) (schema.Learning, Arrival) {
 
 // admit stores content that the state does not hold yet.
 func (s *State) admit(l schema.Learning, tier schema.Tier, action Action, reason string) schema.Learning {
-	named := s.withFreeID(l)
+	named := s.withFreeID(s.withSharedID(l))
 	if l.ID() != "" && named.ID() != l.ID() {
 		reason += fmt.Sprintf("; its id %.40s was taken", l.ID())
 	}
 	if hasNewMarker(named) {
 		named = named.With(schema.FieldActiveAt, s.now())
 	}
-	named = s.place(named, tier)
+	s.rememberAsNew(named.ID())
+	named = s.placeOwn(named, tier)
 	s.note(Change{Action: action, To: tier, Reason: reason, Learning: named})
 	return named
 }

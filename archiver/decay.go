@@ -63,7 +63,7 @@ func (s *State) promoteUsed(policy schema.Policy) {
 		if len(hits[id]) < policy.Count {
 			continue
 		}
-		l, tier, ok := s.Find(id)
+		l, tier, ok := s.FindOwn(id)
 		since := latest(s.in.Now.Add(-hitWindow), l.Get(schema.FieldDemotedAt).Time())
 		recent := slices.DeleteFunc(slices.Clone(hits[id]), func(t time.Time) bool { return t.Before(since) })
 		applies := ok && tier == policy.From && len(recent) >= policy.Count

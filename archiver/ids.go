@@ -14,7 +14,7 @@ func (s *State) ReserveIDs(learnings []schema.Learning) {
 }
 
 func (s *State) idTaken(id string) bool {
-	_, _, found := s.Find(id)
+	_, _, found := s.FindOwn(id)
 	return found || s.purgedIDs[id]
 }
 
@@ -24,6 +24,9 @@ func (s *State) withFreeID(l schema.Learning) schema.Learning {
 		l = l.With(schema.FieldFormerID, l.Get(schema.FieldID))
 	}
 	for l.ID() == "" || s.idTaken(l.ID()) {
+		if s.in.Elsewhere != nil {
+			s.records.Highest = max(s.records.Highest, s.in.Elsewhere.Highest())
+		}
 		s.records.Highest++
 		id := fmt.Sprintf("LRN-%d", s.records.Highest)
 		if s.in.Mint != nil {

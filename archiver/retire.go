@@ -42,6 +42,9 @@ func (s *State) Restore(was schema.Learning) (restored schema.Learning, changed 
 	}
 	before := len(s.changes)
 	l, ok := s.FindContent(was.Key())
+	if !ok && was.Hidden() && s.isBorrowed(was.ID()) {
+		l, ok = s.findElsewhere(was.ID())
+	}
 	switch {
 	case !ok:
 		was = was.With(schema.FieldHidden, "").With(schema.FieldTier, "")
@@ -81,6 +84,14 @@ func (s *State) unhide(l schema.Learning, to schema.Tier, reason string) schema.
 // stale copies are erased as they arrive. The id need not be in the state any more.
 func (s *State) Purge(id string, earlier ...schema.Key) {
 	l, tier, found := s.Find(id)
+	private := s.isPrivate(id)
+	if s.isBorrowed(id) {
+		s.beyond.borrowed[id] = schema.Learning{}
+	}
+	if private { // a project that has the same text keeps it
+		s.note(Change{ID: id, Action: Purged, From: tier, Reason: "erased on request"})
+		return
+	}
 	if found {
 		s.records.Purged[l.Key()] = id // a twin in an archive from elsewhere goes with the next state
 	}

@@ -20,6 +20,8 @@ type Input struct {
 	Hits func() map[string][]time.Time
 	// Mint, if set, names a new learning in place of LRN-n. It is told the next free number.
 	Mint func(next int64) string
+	// Elsewhere has the learnings of other scopes, and may be nil.
+	Elsewhere Elsewhere
 }
 
 // Records is what the rules remember from one run to the next and cannot tell from the two files.
@@ -51,6 +53,7 @@ type State struct {
 	lifted    map[string]bool      // moved up in this run, so not the first to be pushed down again
 	changes   []Change
 	sawPurged bool
+	beyond    beyond
 }
 
 // New builds the state. It gives ids to learnings that lack one or share one, and folds second copies into the first.
@@ -58,6 +61,7 @@ func New(in Input) *State {
 	s := &State{
 		in: in, memory: in.Memory, active: newList(), archive: newOverlay(in.Archive),
 		purgedIDs: map[string]bool{}, lifted: map[string]bool{}, editTimes: editTimesOf(in.Records),
+		beyond: beyond{borrowed: map[string]schema.Learning{}, before: map[string]schema.Learning{}},
 		records: Records{
 			Highest: max(in.Records.Highest, in.Archive.Highest()), LockSetBy: in.Records.LockSetBy,
 			FirstSeen: map[string]time.Time{}, Former: map[schema.Key]Former{}, Purged: map[schema.Key]string{},
@@ -109,8 +113,18 @@ func (s *State) Records() Records {
 // SawPurged reports whether purged text came by, so that the files that carried it must be erased.
 func (s *State) SawPurged() bool { return s.sawPurged }
 
-// Find returns a learning and its tier.
+// Find returns a learning and its tier. After [State.Reach], it also looks in the other scopes.
 func (s *State) Find(id string) (schema.Learning, schema.Tier, bool) {
+	l, tier, ok := s.FindOwn(id)
+	if !ok {
+		l, ok = s.findElsewhere(id)
+		tier = ArchivedTier(l)
+	}
+	return l, tier, ok
+}
+
+// FindOwn is Find for the workspace alone.
+func (s *State) FindOwn(id string) (schema.Learning, schema.Tier, bool) {
 	if l, ok := s.active.byID(id); ok {
 		return l, schema.L1, true
 	}
@@ -127,7 +141,7 @@ func (s *State) FindContent(key schema.Key) (schema.Learning, bool) {
 	if !ok {
 		return schema.Learning{}, false
 	}
-	l, _, ok := s.Find(former.ID)
+	l, _, ok := s.FindOwn(former.ID)
 	return l, ok
 }
 
@@ -172,8 +186,18 @@ func (s *State) see(l schema.Learning) {
 	}
 }
 
-// place stores a learning in a tier, and writes to it what was so far only known locally.
+// place stores a learning in a tier. One of another scope stays there, unless a sibling's goes to L1.
 func (s *State) place(l schema.Learning, tier schema.Tier) schema.Learning {
+	s.remember(l.ID())
+	if s.isBorrowed(l.ID()) && (tier != schema.L1 || s.isPrivate(l.ID())) {
+		return s.placeElsewhere(l, tier)
+	}
+	return s.placeOwn(l, tier)
+}
+
+// placeOwn stores a learning in the workspace, and writes to it what was so far only known locally.
+func (s *State) placeOwn(l schema.Learning, tier schema.Tier) schema.Learning {
+	delete(s.beyond.borrowed, l.ID())
 	if used := s.LastUse(l); used.After(l.Get(schema.FieldLastAccessedAt).Time()) {
 		l = l.With(schema.FieldLastAccessedAt, schema.Time(used))
 	}

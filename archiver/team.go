@@ -40,26 +40,32 @@ func (s *State) Receive(arrivals []schema.Learning) {
 // Follow is [State.Edit] for a change that another copy of the workspace made. The learning moves as it would have if
 // it had been forgotten, restored, superseded or used here.
 func (s *State) Follow(edited schema.Learning) error {
-	old, tier, err := s.need(edited.ID())
+	old, _, err := s.need(edited.ID())
 	if err != nil || edited.Value() == old.Value() {
 		return err
 	}
 	delete(s.records.Purged, edited.Key())
-	l := s.edit(old, edited, "changed on another machine")
+	s.follow(old, edited, "on another machine")
+	return nil
+}
+
+// follow makes an edit that was made somewhere else, which the reasons name.
+func (s *State) follow(old, edited schema.Learning, where string) {
+	_, tier, _ := s.Find(old.ID())
+	l := s.edit(old, edited, "changed "+where)
 	_, now, _ := s.Find(l.ID())
 	retired := isSuperseded(l)
 	used := l.Get(schema.FieldReferencedAt).Time().After(old.Get(schema.FieldReferencedAt).Time())
 	backInUse := old.Hidden() || used
 	switch {
 	case l.Hidden() && now != schema.L3:
-		s.sink(l, Forgotten, "", "forgotten on another machine")
+		s.sink(l, Forgotten, "", "forgotten "+where)
 	case l.Hidden():
 	case retired && !isSuperseded(old) && tier != schema.L3:
-		s.sink(l, Superseded, "Superseded", "superseded on another machine")
+		s.sink(l, Superseded, "Superseded", "superseded "+where)
 	case tier == schema.L3 && !retired && backInUse:
-		s.move(l, schema.L2, Promoted, "it was restored or used on another machine")
+		s.move(l, schema.L2, Promoted, "it was restored or used "+where)
 	}
-	return nil
 }
 
 // Vacate frees an id that the other copies of the workspace do not have for its learning. That learning stays in

@@ -156,6 +156,8 @@ func (s *State) Promote(id string, to schema.Tier) error {
 		return nil
 	case to > from:
 		return &RuleError{fmt.Sprintf("%s is in %s, which is above %s: use demote", id, from, to)}
+	case to == schema.L1 && s.isPrivate(id):
+		return &RuleError{id + " is in the user's scope, which no project's memory.json holds: pin it, or add it to this project"}
 	case to == schema.L1 && l.Pinned():
 		if err := s.roomForPin(); err != nil {
 			return err

@@ -53,6 +53,8 @@ type Filter struct {
 	Tags     []string // all of them
 	// Since is inclusive and Until is not. Either leaves out learnings without a time.
 	Since, Until time.Time
+	// ID, if set, says which ids may be found.
+	ID func(id string) bool
 }
 
 // match reports whether the filter lets doc through.
@@ -62,7 +64,7 @@ func (f Filter) match(doc Document) bool {
 			return false
 		}
 	}
-	return f.inTime(doc.record())
+	return f.accepts(doc.record())
 }
 
 // facets returns lists of values. A learning needs one value of each list.
@@ -73,6 +75,9 @@ func (f Filter) facets() [][]string {
 	}
 	return slices.DeleteFunc(lists, func(values []string) bool { return len(values) == 0 })
 }
+
+// accepts is the part of the filter that the index has no facet for.
+func (f Filter) accepts(r segments.Record) bool { return f.inTime(r) && (f.ID == nil || f.ID(r.ID)) }
 
 func (f Filter) inTime(r segments.Record) bool {
 	if f.Since.IsZero() && f.Until.IsZero() {

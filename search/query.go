@@ -128,7 +128,7 @@ func (ix *Index) search(set *segments.Set, analyzer *words.Analyzer, q Query) ([
 // candidates reads the learnings that a selection finds, as they are now.
 func (ix *Index) candidates(set *segments.Set, selection segments.Selection, filter Filter) ([]Document, error) {
 	selection.Facets = filter.facets()
-	selection.Accept = filter.inTime
+	selection.Accept = filter.accepts
 	best, err := set.Best(selection)
 	var docs []Document
 	for _, id := range uniqueIDs(best) {

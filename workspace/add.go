@@ -27,6 +27,7 @@ type Draft struct {
 	Due        time.Time       // for the kind "deadline"
 	Session    string          // a P3 learning is hidden when this session ends
 	Tier       schema.Tier     // empty for the config's default
+	Scope      Scope           // [ScopeUser], or empty for the workspace
 	Supersedes string          // the id of an outdated learning to retire
 	// Errors are what the learning answers, each a message, a whole log, or the id of a [LoggedError]. Without any, a
 	// recent failure that the learning seems to be about is attached, unless NoError is set.
@@ -68,9 +69,12 @@ func (w *Workspace) Add(ctx context.Context, draft Draft) (Added, error) {
 	// A kind or a due date marks a note, which is not meant to answer an error.
 	isNote := draft.NoError || draft.Kind != "" || !draft.Due.IsZero()
 	added := Added{Errors: append([]string{}, l.Errors()...)}
-	added.Changes, err = w.updateToAdd(ctx, l, func(tx *store.Tx, l schema.Learning) error {
+	add := func(tx *store.Tx, l schema.Learning) error {
 		before := len(tx.Changes())
-		stored, duplicate := tx.Add(l, cmp.Or(draft.Tier, tx.Config.DefaultTier))
+		stored, duplicate, err := draft.addTo(tx, l)
+		if err != nil {
+			return err
+		}
 		added.ID, added.Duplicate = stored.ID(), duplicate
 		added.Unmatchable = !isNote && !recall.CanMatch(stored)
 		if draft.Supersedes != "" {
@@ -78,17 +82,30 @@ func (w *Workspace) Add(ctx context.Context, draft Draft) (Added, error) {
 				return err
 			}
 		}
-		if len(tx.Changes()) > before {
+		if len(tx.Changes()) > before && draft.Scope != ScopeUser {
 			tx.Touch(w.access.Persona)
 		}
 		return nil
-	})
+	}
+	if draft.Scope == ScopeUser { // a team must not hear of it
+		added.Changes, err = w.access.Update(ctx, schema.MayLearn, func(tx *store.Tx) error { return add(tx, l) })
+	} else {
+		added.Changes, err = w.updateToAdd(ctx, l, add)
+	}
 	if err != nil {
 		return Added{}, err
 	}
 	added.Similar = w.similar(ctx, added.ID)
 	added.ID = redact.Secrets(added.ID) // a duplicate may have any id that was written by hand
 	return added, nil
+}
+
+func (d Draft) addTo(tx *store.Tx, l schema.Learning) (stored schema.Learning, duplicate bool, err error) {
+	if d.Scope == ScopeUser {
+		return tx.AddToUser(l)
+	}
+	stored, duplicate = tx.Add(l, cmp.Or(d.Tier, tx.Config.DefaultTier))
+	return stored, duplicate, nil
 }
 
 func (w *Workspace) learningOf(d Draft) (schema.Learning, error) {
@@ -172,7 +189,7 @@ func (d Draft) check() error {
 	if _, err := schema.ParsePriority(string(d.Priority)); d.Priority != "" && err != nil {
 		return access.Fail(ErrBadRequest, "", "add a learning: %w", err)
 	}
-	return checkTier(d.Tier)
+	return cmp.Or(checkTier(d.Tier), d.checkScope())
 }
 
 func checkTier(tier schema.Tier) error {

@@ -37,12 +37,15 @@ func (w *Workspace) Context(budget int) (string, error) {
 }
 
 func (w *Workspace) contextOf(tx *store.Tx) markdown.Context {
-	counts := tx.Counts()
-	c := markdown.Context{Memory: tx.Memory(), Rank: tx.ByWorth, Archived: counts.L1 + counts.L2 + counts.L3}
+	c := markdown.Context{Memory: tx.Memory(), Rank: tx.ByWorth}
+	c.Archived, _ = ListOptions{}.count(tx)
 	c.Memory.Fields = redact.Value(c.Memory.Fields)
 	for l, tier := range (ListOptions{Tier: schema.L2}).walk(tx) {
 		mayRead := tier == schema.L1 || tx.Config.Allows(w.access.Persona, schema.MaySearch)
 		if l.Hidden() || !tx.Config.Tiers[tier].IncludeInContext || !mayRead {
+			continue
+		}
+		if hasAgedOut(tx, l) {
 			continue
 		}
 		section := &c.Working

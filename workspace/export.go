@@ -103,7 +103,7 @@ func (w *Workspace) exportable(opts ExportOptions) (values []schema.Value, err e
 		for l, tier := range tx.All() {
 			inTier := opts.Tier == "" || opts.Tier == tier
 			if inTier && (opts.Hidden || !l.Hidden()) {
-				values = append(values, access.Present(tx, l, tier).Value())
+				values = append(values, access.PresentStored(tx, l, tier).Value())
 			}
 		}
 		return nil

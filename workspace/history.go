@@ -79,15 +79,23 @@ func (w *Workspace) restorable(tx *store.Tx, id string) ([]schema.Learning, erro
 	if err != nil {
 		return nil, err
 	}
+	_, _, isOwn := tx.FindOwn(id)
 	for _, e := range slices.Backward(slices.Concat(events, tx.Displaced(id))) {
-		_, known := tx.FindContent(e.Learning.Key())
+		_, known := tx.FindOwnContent(e.Learning.Key())
 		switch {
-		case !e.Learning.IsZero() && !known && (!exists || e.Action == archiver.Vanished):
+		case !e.Learning.IsZero() && !known && (!isOwn || e.Action == archiver.Vanished):
 			return []schema.Learning{e.Learning}, nil
-		case exists && e.Action == archiver.Edited && !e.Before.IsZero() && e.Learning.Key() == now.Key():
+		case isOwn && e.Action == archiver.Edited && !e.Before.IsZero() && e.Learning.Key() == now.Key():
 			tx.Revert(id, e.Before)
 			return nil, nil
 		}
+	}
+	if earlier, ok := tx.Scopes.EarlierText(id); ok && !isOwn {
+		tx.Revert(id, earlier)
+		return nil, nil
+	}
+	if tx.Origin(id).Scope == ScopeRepository {
+		return []schema.Learning{now}, nil
 	}
 	if base, ok := w.access.Store.Base(id); ok {
 		return base.Learnings, nil
@@ -114,6 +122,7 @@ func (w *Workspace) Purge(ctx context.Context, id string) ([]Change, error) {
 	})
 	if err == nil && !purged.IsZero() {
 		w.warnOfQuotes(purged)
+		w.eraseInSiblings(ctx, purged)
 	}
 	return changes, err
 }

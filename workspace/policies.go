@@ -62,7 +62,7 @@ func (w *Workspace) Decaying(ctx context.Context, days int) ([]Shown, error) {
 		due = []Shown{}
 		withOutcomes := recall.Outcomes(w.access)
 		retention := tx.Retention(around)
-		for l, tier := range (ListOptions{Tier: schema.L2}).walk(tx) {
+		for l, tier := range (ListOptions{Tier: schema.L2, Scope: ScopeWorkspace}).walk(tx) {
 			l = withOutcomes(l)
 			r := retention(l)
 			runsOut := r.Score != nil && *r.Score <= days

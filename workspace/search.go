@@ -40,6 +40,7 @@ type Query struct {
 	Unrecorded bool
 
 	Tiers    []schema.Tier // any of them; naming L3 implies All
+	Scope    Scope         // the nearest that has it
 	Kinds    []string      // any of them
 	Personas []string      // any of them discovered it
 	Tags     []string      // all of them
@@ -118,7 +119,7 @@ func (q Query) check() error {
 			return err
 		}
 	}
-	return nil
+	return checkScope(q.Scope)
 }
 
 // progress returns Progress as the parts take it, or nil.
@@ -148,7 +149,7 @@ func (w *Workspace) hits(ctx context.Context, tx *store.Tx, q Query, meaning *se
 	query := search.Query{
 		Text:   q.withoutSecrets(),
 		Limit:  max(q.Limit, atLeast),
-		Filter: search.Filter{Kinds: q.Kinds, Personas: q.Personas, Tags: q.Tags, Since: q.Since, Until: q.Until},
+		Filter: search.Filter{Kinds: q.Kinds, Personas: q.Personas, Tags: q.Tags, Since: q.Since, Until: q.Until, ID: inScope(tx, q.Scope)},
 	}
 	for _, tier := range q.Tiers {
 		query.Filter.Tiers = append(query.Filter.Tiers, string(tier))

@@ -38,7 +38,7 @@ func (s Shown) MarshalJSON() ([]byte, error) {
 	return []byte(value.With("outcomes", schema.Value(outcomes))), err
 }
 
-// Show returns one learning, also a hidden one. It does not count as a use.
+// Show returns one learning of any scope, also a hidden one. It does not count as a use.
 func (w *Workspace) Show(ctx context.Context, id string) (Shown, error) {
 	var shown Shown
 	err := w.access.View(schema.MaySearch, func(tx *store.Tx) error {
@@ -50,7 +50,11 @@ func (w *Workspace) Show(ctx context.Context, id string) (Shown, error) {
 		around, done := audit.Surroundings(ctx, w.access, tx, semantic.ReaderTimeout)
 		defer done()
 		l = recall.Outcomes(w.access)(l)
-		shown = Shown{access.Present(tx, l, tier), tx.Retention(around)(l), l.Record()}
+		retention, isElsewhere := retentionElsewhere(tx, l)
+		if !isElsewhere {
+			retention = tx.Retention(around)(l)
+		}
+		shown = Shown{access.Present(tx, l, tier), retention, l.Record()}
 		return nil
 	})
 	return shown, err

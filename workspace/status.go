@@ -62,7 +62,7 @@ func (w *Workspace) Status() (Status, error) {
 		if kinds := access.SecretsIn(m.Fields); kinds != "" {
 			s.Secrets = append(s.Secrets, "the state holds a secret ("+kinds+"): rotate it, and take it out of "+store.MemoryName)
 		}
-		for l := range (ListOptions{Tier: schema.L2}).walk(tx) {
+		for l := range (ListOptions{Tier: schema.L2, Scope: ScopeWorkspace}).walk(tx) {
 			s.count(l)
 		}
 		return nil

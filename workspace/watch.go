@@ -5,9 +5,11 @@ import (
 
 	"github.com/rs/zerolog"
 
+	"github.com/memkeep/memkeep/workspace/internal/access"
 	"github.com/memkeep/memkeep/workspace/internal/indexing"
 	"github.com/memkeep/memkeep/workspace/internal/semantic"
 	"github.com/memkeep/memkeep/workspace/internal/sidecar"
+	"github.com/memkeep/memkeep/workspace/internal/store"
 )
 
 // WatchOptions changes how [Workspace.Watch] runs.
@@ -28,6 +30,9 @@ type WatchOptions struct {
 func (w *Workspace) Watch(ctx context.Context, opts WatchOptions) error {
 	if _, err := w.Config(); err != nil {
 		return err
+	}
+	if w.access.Store.Guest {
+		return access.Explain(store.ErrGuest)
 	}
 	logged := w.withLog(opts.Log)
 	return sidecar.Run(ctx, logged.access, sidecar.Options{

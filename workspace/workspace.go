@@ -18,6 +18,7 @@ import (
 	"github.com/memkeep/memkeep/archiver"
 	"github.com/memkeep/memkeep/schema"
 	"github.com/memkeep/memkeep/workspace/internal/access"
+	"github.com/memkeep/memkeep/workspace/internal/gitrepo"
 	"github.com/memkeep/memkeep/workspace/internal/growth"
 	"github.com/memkeep/memkeep/workspace/internal/recall"
 	"github.com/memkeep/memkeep/workspace/internal/store"
@@ -42,18 +43,27 @@ type Workspace struct {
 	growth *growth.Counter
 }
 
-// Find returns the project root: the nearest of dir and its parents that holds .antigravity/.
+// Find returns the project root: the nearest of dir and its parents that holds .antigravity/. In a linked git worktree
+// that has none, it is the folder whose counterpart in the main worktree does.
 func Find(dir string) (string, error) {
 	start, err := filepath.Abs(dir)
 	if err != nil {
 		return "", err
 	}
-	for dir = start; !isRoot(dir); dir = filepath.Dir(dir) {
+	isLinked := gitrepo.Locate(start).ID() != gitrepo.MainID
+	for dir = start; ; dir = filepath.Dir(dir) {
+		if isRoot(dir) || isLinked && hasHost(dir) {
+			return dir, nil
+		}
 		if dir == filepath.Dir(dir) {
 			return "", noWorkspace("%s or above", start)
 		}
 	}
-	return dir, nil
+}
+
+func hasHost(dir string) bool {
+	_, ok := access.Host(dir)
+	return ok
 }
 
 func isRoot(dir string) bool {
@@ -73,30 +83,43 @@ func noWorkspace(where string, args ...any) error {
 		"find a workspace: no %s folder in %s", access.FolderName, fmt.Sprintf(where, args...))
 }
 
-// Open opens the workspace of the project at root, which must hold .antigravity/.
+// Open opens the workspace of the project at root, which must be a folder that [Find] could return.
 func Open(root string, opts Options) (*Workspace, error) {
-	w, err := newWorkspace(root, opts)
-	if err == nil && !isRoot(w.access.Root) {
-		if above, err := Find(w.access.Root); err == nil {
-			return nil, access.Fail(ErrNoWorkspace, "the project's root is "+above, "find a workspace: no %s folder in %s", access.FolderName, w.access.Root)
-		}
-		return nil, noWorkspace("%s", w.access.Root)
+	handle, err := access.New(root, access.Options(opts))
+	if err != nil {
+		return nil, err
 	}
-	return w, err
+	if host, ok := access.Host(handle.Root); ok {
+		return newWorkspace(handle.HostedBy(host)), nil
+	}
+	if isRoot(handle.Root) {
+		return newWorkspace(handle), nil
+	}
+	if above, err := Find(handle.Root); err == nil {
+		return nil, access.Fail(ErrNoWorkspace, "the project's root is "+above, "find a workspace: no %s folder in %s", access.FolderName, handle.Root)
+	}
+	return nil, noWorkspace("%s", handle.Root)
 }
 
 // Init opens the workspace of the project at root, and creates what is missing. It reports whether memory.json is new.
+// A linked git worktree gets no memory of its own if it can share one that git ignores.
 func Init(ctx context.Context, root string, opts Options) (w *Workspace, created bool, err error) {
-	if w, err = newWorkspace(root, opts); err != nil {
+	handle, err := access.New(root, access.Options(opts))
+	if err != nil {
 		return nil, false, err
 	}
-	if _, err := os.Stat(w.access.Store.Path(store.MemoryName)); !errors.Is(err, fs.ErrNotExist) {
-		return w, false, access.Explain(w.access.Store.Locked(ctx, func() error { return nil }))
+	if host, ok := access.Host(handle.Root); ok && host.IgnoresState() {
+		handle = handle.HostedBy(host)
 	}
-	_, err = os.Stat(w.access.Store.Local(""))
-	fresh := err != nil // elsewhere a missing archive is for Repair, which brings back what it held
-	if _, err = w.access.Update(ctx, access.Anyone, nil); err == nil && fresh {
-		err = access.Explain(w.access.Store.Locked(ctx, w.createArchive))
+	w = newWorkspace(handle)
+	if _, err := os.Stat(w.MemoryPath()); !errors.Is(err, fs.ErrNotExist) {
+		return w, false, access.Explain(handle.Store.Locked(ctx, func() error { return nil }))
+	}
+	_, err = os.Stat(handle.Store.LedgerPath())
+	isFresh := err != nil // elsewhere a missing archive is for Repair, which brings back what it held
+	_, err = handle.Update(ctx, access.Anyone, nil)
+	if err == nil && isFresh {
+		err = access.Explain(handle.Store.Locked(ctx, w.createArchive))
 	}
 	return w, err == nil, err
 }
@@ -110,15 +133,11 @@ func (w *Workspace) createArchive() error {
 	return w.access.Store.ReplaceDerived(path, schema.NewArchive(w.access.Now(), "", nil))
 }
 
-func newWorkspace(root string, opts Options) (*Workspace, error) {
-	handle, err := access.New(root, access.Options(opts))
-	if err != nil {
-		return nil, err
-	}
+func newWorkspace(handle *access.Handle) *Workspace {
 	w := &Workspace{access: handle, growth: new(growth.Counter)}
 	handle.Store.EraseDerived = w.eraseDerived
 	handle.ExtendEnv = func(env store.Env) store.Env { return recall.ExtendEnv(handle, team.ExtendEnv(handle, env)) }
-	return w, nil
+	return w
 }
 
 // Root returns the project's root folder.

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"time"
+
+	_ "github.com/memkeep/memkeep/internal/nouserdata" // the figures must not depend on who measures
 )
 
 // Program returns the absolute path of the memkeep to measure: the given one, or else one that it builds in scratch,

@@ -43,6 +43,8 @@ type Handle struct {
 	Store *store.Store
 	// ExtendEnv, if set, adds to the environment of each transaction.
 	ExtendEnv func(store.Env) store.Env
+
+	hostRoot string // the project in another worktree whose memory this one uses, or ""
 }
 
 // New returns a handle on the workspace of the project at root. It touches no file.
@@ -94,7 +96,13 @@ func (h *Handle) Warnf(format string, args ...any) {
 }
 
 // ConfigPath returns where the config is read from. The file need not exist.
-func (h *Handle) ConfigPath() string { return filepath.Join(h.Root, FolderName, configName) }
+func (h *Handle) ConfigPath() string {
+	own := filepath.Join(h.Root, FolderName, configName)
+	if h.hostRoot == "" || exists(own) {
+		return own
+	}
+	return filepath.Join(h.hostRoot, FolderName, configName)
+}
 
 // Config returns the config as it is now, with the defaults filled in.
 func (h *Handle) Config() (schema.Config, error) {

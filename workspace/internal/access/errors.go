@@ -68,6 +68,8 @@ func Explain(err error) error {
 	switch {
 	case errors.Is(err, filelock.ErrHeld):
 		return &failure{err, ErrLocked, outcome + "end or resume the program that has the file open (`lsof` shows it), and do not delete the file"}
+	case errors.Is(err, store.ErrGuest):
+		return &failure{err, nil, outcome + "run this in the main worktree, or `memkeep init` here"}
 	case errors.Is(err, store.ErrNewerFormat):
 		return &failure{err, nil, "upgrade memkeep"}
 	case disk.IsFull(err):

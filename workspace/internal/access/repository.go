@@ -1,6 +1,12 @@
 package access
 
-import "github.com/memkeep/memkeep/workspace/internal/gitrepo"
+import (
+	"sync"
+
+	"github.com/memkeep/memkeep/workspace/internal/gitrepo"
+	"github.com/memkeep/memkeep/workspace/internal/scopes"
+	"github.com/memkeep/memkeep/workspace/internal/store"
+)
 
 // Worktree returns the git worktree that the persona works in. It looks anew each time, and starts no process.
 func (h *Handle) Worktree() gitrepo.Worktree { return gitrepo.Locate(h.Root) }
@@ -13,4 +19,17 @@ func (h *Handle) WritableDir() (dir string, fallback bool, err error) {
 		return worktree.SharedDir(), false, nil
 	}
 	return h.Store.Local(), worktree.InGit(), Explain(h.Store.EnsureLocal())
+}
+
+// Places says where the other scopes are. Each of its warnings is given once.
+func (h *Handle) Places() *scopes.Places {
+	var warned sync.Map
+	return &scopes.Places{
+		Worktree: h.Worktree(), LocalDir: h.Store.Local(), MemoryPath: h.Store.Path(store.MemoryName), UserDir: scopes.UserDir(h.Getenv),
+		Warn: func(message string) {
+			if _, done := warned.LoadOrStore(message, true); !done {
+				h.Warnf("%s", message)
+			}
+		},
+	}
 }

@@ -206,7 +206,7 @@ func (f *File) recentWith(index int, hash uint64) []int {
 }
 
 func (f *File) findID(id string) (int, schema.Learning, bool) {
-	return f.find(byID, hashID(id), func(_ Row, l schema.Learning) bool { return l.ID() == id })
+	return f.find(byID, HashID(id), func(_ Row, l schema.Learning) bool { return l.ID() == id })
 }
 
 // ByID returns the learning with the id.

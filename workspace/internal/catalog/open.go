@@ -189,5 +189,5 @@ func (c Catalog) LastKnown() (held func(id string) bool, count int) {
 	for _, r := range (&File{header: h, table: table{rows, h.TableRows}}).Rows() {
 		ids[r.ID] = true
 	}
-	return func(id string) bool { return ids[hashID(id)] }, len(ids)
+	return func(id string) bool { return ids[HashID(id)] }, len(ids)
 }

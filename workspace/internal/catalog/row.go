@@ -33,7 +33,7 @@ const (
 func (f Flags) Has(flags Flags) bool { return f&flags != 0 }
 
 func newRow(offset int64, text string, l schema.Learning) Row {
-	r := Row{Span: schema.Span{Offset: offset, Length: int64(len(text))}, ID: hashID(l.ID()), Key: l.Key(), Digest: xxhash.Sum64String(text)}
+	r := Row{Span: schema.Span{Offset: offset, Length: int64(len(text))}, ID: HashID(l.ID()), Key: l.Key(), Digest: xxhash.Sum64String(text)}
 	if archiver.ArchivedTier(l) == schema.L2 {
 		r.Flags |= Working
 	}
@@ -48,7 +48,8 @@ func newRow(offset int64, text string, l schema.Learning) Row {
 
 func (r Row) matches(text []byte) bool { return len(text) > 0 && xxhash.Sum64(text) == r.Digest }
 
-func hashID(id string) uint64 { return xxhash.Sum64String(id) }
+// HashID returns the [Row.ID] of a learning with the id.
+func HashID(id string) uint64 { return xxhash.Sum64String(id) }
 
 func hashKey(key schema.Key) uint64 { return binary.LittleEndian.Uint64(key[:]) }
 

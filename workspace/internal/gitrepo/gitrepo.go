@@ -1,6 +1,7 @@
 // Package gitrepo finds the git repository around a project, without starting git: the folder that its worktrees
 // share, this worktree's identity and branch, and the other worktrees. It reads the files that gitrepository-layout(5)
-// describes, and creates nothing but the shared folder. Only [Run] starts git.
+// describes, and creates the shared folder and one cached answer. Only [Run] and
+// [Worktree.IgnoresState] start git.
 package gitrepo
 
 import (
@@ -10,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/memkeep/memkeep/internal/disk"
 )
@@ -79,10 +81,23 @@ func (w Worktree) Branch() string {
 	return ""
 }
 
-// LocalDir returns the folder in this worktree that git ignores. The store creates it.
-func (w Worktree) LocalDir() string {
-	return filepath.Join(w.Root, ".antigravity", "state", ".memkeep")
+// CreatedAt returns when git added this worktree. It is zero for the main one.
+func (w Worktree) CreatedAt() time.Time {
+	if w.ID() == MainID {
+		return time.Time{}
+	}
+	info, err := os.Stat(filepath.Join(w.GitDir, "commondir"))
+	if err != nil {
+		return time.Time{}
+	}
+	return info.ModTime()
 }
+
+// StateDir returns the folder of the project's memory in this worktree. It need not exist.
+func (w Worktree) StateDir() string { return filepath.Join(w.Root, ".antigravity", "state") }
+
+// LocalDir returns the folder in this worktree that git ignores. The store creates it.
+func (w Worktree) LocalDir() string { return filepath.Join(w.StateDir(), ".memkeep") }
 
 // SharedDir returns the folder that this project shares with itself in the other worktrees. Outside git that is
 // LocalDir. It need not exist.

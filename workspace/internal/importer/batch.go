@@ -84,7 +84,7 @@ func (b *batch) skip(item convert.Item, reason string) {
 }
 
 func (b *batch) isStored(l schema.Learning) bool {
-	_, ok := b.tx.FindContent(l.Key())
+	_, ok := b.tx.FindOwnContent(l.Key())
 	return ok
 }
 
@@ -125,7 +125,7 @@ func (b *batch) importItem(item convert.Item) {
 // offer gives l the dates and the tier that it is to have here, and stores it if it is new.
 func (b *batch) offer(l schema.Learning) (schema.Learning, archiver.Arrival) {
 	if b.mayBeOwnOutput(l) {
-		original, _, found := b.tx.Find(l.ID())
+		original, _, found := b.tx.FindOwn(l.ID())
 		switch {
 		case found && sameWords(access.Redacted(original), l):
 			l = original

@@ -24,7 +24,7 @@ func Dir(h *access.Handle) string { return h.Store.Local("index") }
 // same id, if there is one.
 func Open(ctx context.Context, h *access.Handle, tx *store.Tx, opts search.Options) (*search.Index, error) {
 	opts.Active = slices.Concat(unsavedDocuments(tx), opts.Active)
-	return search.Open(ctx, Dir(h), archiveSource{tx.Archive}, opts)
+	return search.Open(ctx, Dir(h), sourceOf(tx), opts)
 }
 
 // unsavedDocuments returns the learnings that the archive file does not hold as they are.
@@ -43,7 +43,7 @@ func unsavedDocuments(tx *store.Tx) []search.Document {
 
 // Update writes what the index lacks of the archive that tx sees. progress may be nil.
 func Update(ctx context.Context, h *access.Handle, tx *store.Tx, progress func(done, total int)) error {
-	return search.Update(ctx, Dir(h), archiveSource{tx.Archive}, progress)
+	return search.Update(ctx, Dir(h), sourceOf(tx), progress)
 }
 
 // Drop erases the index, and with it every word of the learnings that it has held.

@@ -26,7 +26,7 @@ func (s keySet) has(key schema.Key) bool {
 	return found
 }
 
-// contentKeys yields the key of every learning, the newest first, and whether it is hidden. It parses no archive.
+// contentKeys yields the key of every learning in any scope, roughly the newest first, and whether it is hidden. It parses no archive.
 func contentKeys(tx *store.Tx) iter.Seq2[schema.Key, bool] {
 	return func(yield func(schema.Key, bool) bool) {
 		var unsaved []schema.Learning
@@ -35,6 +35,11 @@ func contentKeys(tx *store.Tx) iter.Seq2[schema.Key, bool] {
 		}
 		for _, l := range slices.Backward(unsaved) {
 			if !yield(l.Key(), l.Hidden()) {
+				return
+			}
+		}
+		for row := range tx.OtherRows() {
+			if !yield(row.Key, row.Flags.Has(catalog.Hidden)) {
 				return
 			}
 		}

@@ -26,6 +26,9 @@ func (tx *Tx) begin(rebuild bool) error {
 	if !tx.writing {
 		tx.followPending()
 	}
+	if err := tx.openScopes(rebuild); err != nil {
+		return err
+	}
 	tx.Notes = tx.ledger.Notes
 	tx.FromGit = tx.ledger.FromGit
 	versions := tx.versions()
@@ -43,6 +46,7 @@ func (tx *Tx) begin(rebuild bool) error {
 	if err := tx.reinstate(); err != nil { // first, so that no newcomer takes the id of a lost learning
 		return err
 	}
+	tx.followScopes()
 	tx.saves, err = tx.merge(tx.State, versions)
 	if err != nil {
 		return err
@@ -50,6 +54,9 @@ func (tx *Tx) begin(rebuild bool) error {
 	tx.FromGit = tx.FromGit && len(versions) == 0 && len(tx.repairs) == 0
 	tx.enforceLease(!tx.Memory().InfraLock().Equal(lock))
 	tx.merges = len(tx.Changes())
+	if !tx.env.OwnOnly {
+		tx.Reach()
+	}
 	return nil
 }
 
@@ -153,7 +160,7 @@ func (tx *Tx) followPending() {
 func (tx *Tx) newState() *archiver.State {
 	return archiver.New(archiver.Input{
 		Memory: tx.current, Archive: tx.Archive, Records: tx.ledger.Records, Config: tx.Config, Now: tx.Now,
-		Hits: sync.OnceValue(tx.hits), Mint: tx.env.Mint,
+		Hits: sync.OnceValue(tx.hits), Mint: tx.env.Mint, Elsewhere: tx.elsewhere(),
 	})
 }
 

@@ -60,6 +60,9 @@ func (tx *Tx) events(changes []archiver.Change, m schema.Memory) []Event {
 		if i < len(tx.displaced)+tx.merges || tx.env.Passive {
 			e.Persona = "" // a direct edit's updated_by is too often left over from the writer before
 		}
+		if tx.ChangedElsewhere(c.ID) { // a purge there must not have to find this journal
+			e.Learning, e.Before = schema.Learning{}, schema.Learning{}
+		}
 		events = append(events, e)
 	}
 	if imported > bulkImport {

@@ -50,6 +50,8 @@ type Notes struct {
 	Unauthorized []Event `json:"unauthorized,omitempty"`
 	// Overruled holds the latest saves of which a merge did not keep every value.
 	Overruled []Event `json:"overruled,omitempty"`
+	// Scopes stays empty until another scope has a change to follow.
+	Scopes ScopeNotes `json:"scopes,omitzero"`
 	// Team stays empty until a team database is configured.
 	Team TeamNotes `json:"team,omitzero"`
 }
@@ -91,6 +93,9 @@ func (s *Store) loadLedger() (ledger, error) {
 	}
 	return l, err
 }
+
+// LedgerPath returns the path of a file that exists once memkeep has written here.
+func (s *Store) LedgerPath() string { return s.Local(ledgerName) }
 
 func (s *Store) hasPending() bool {
 	_, err := os.Lstat(s.Local(pendingName))

@@ -13,8 +13,11 @@ func (s *Store) lock(ctx context.Context) (unlock func(), err error) {
 	return lock.Release, nil
 }
 
-// Locked runs fn under the lock, for files that are derived from the learnings.
+// Locked runs fn under the lock, for files that are derived from the learnings. A guest derives none.
 func (s *Store) Locked(ctx context.Context, fn func() error) error {
+	if s.Guest {
+		return nil
+	}
 	if err := s.prepare(); err != nil {
 		return err
 	}

@@ -81,6 +81,9 @@ func (tx *Tx) erasureFor(c commit) erasure {
 	if slices.ContainsFunc(c.changes, func(change archiver.Change) bool { return change.Action == archiver.Purged }) {
 		return eraseAll
 	}
+	if tx.Notes.Scopes.Purges != tx.ledger.Scopes.Purges { // in another scope
+		return eraseAll
+	}
 	// The merge sees neither a broken file nor a version that it has merged before, and either can hold purged text.
 	unseen := len(tx.quarantine) > 0 || slices.ContainsFunc(tx.spool, func(f spooled) bool { return f.isNew && f.err == nil })
 	if tx.SawPurged() || unseen && len(c.ledger.Records.Purged) > 0 {

@@ -57,6 +57,8 @@ type Store struct {
 	// EraseDerived, if set, is called under the lock after a purge, to erase what was made from the learnings.
 	// It is called again after a crash or an error.
 	EraseDerived func() error
+	// Guest is true if the files are another worktree's tracked ones. Updates then write only to the other scopes.
+	Guest bool
 
 	dir   string
 	queue *filelock.Queue // for memory.json.lock

@@ -8,6 +8,7 @@ import (
 	"github.com/memkeep/memkeep/archiver"
 	"github.com/memkeep/memkeep/schema"
 	"github.com/memkeep/memkeep/workspace/internal/catalog"
+	"github.com/memkeep/memkeep/workspace/internal/scopes"
 )
 
 // Env is what a pass needs to know besides the files.
@@ -32,7 +33,15 @@ type Env struct {
 	// DryRun runs an update with no lock and commits nothing.
 	DryRun bool
 
-	conflicted []quarantined // what a repair has just put in quarantine, and may hold purged text
+	// Scopes says where the repository's and the user's learnings are. If it is nil, the workspace stands alone.
+	Scopes *scopes.Places
+	// OwnOnly keeps Find to the workspace's own learnings, for an exchange with a team.
+	OwnOnly bool
+	// LockOnly is for a pass that only shows a lock, and so takes in no edit of another worktree's.
+	LockOnly bool
+
+	writer     *scopes.Writer // set during an update that has Scopes
+	conflicted []quarantined  // what a repair has just put in quarantine, and may hold purged text
 }
 
 // A Sidecar tells a pass what it has seen of memory.json.
@@ -48,9 +57,11 @@ type Tx struct {
 	*archiver.State
 	// Archive is the file as it is stored, without this Tx's edits. See [Tx.Unsaved] and [Tx.All].
 	Archive *catalog.File
-	Config  schema.Config
-	Now     time.Time
-	Notes   Notes
+	// Scopes is what lies beyond the workspace. See [Tx.Others] and [Tx.Origin].
+	Scopes *scopes.View
+	Config schema.Config
+	Now    time.Time
+	Notes  Notes
 	// FromGit is true while memory.json is what git put there.
 	FromGit bool
 	// Warnings says which file a reader could not use as it is.
@@ -66,12 +77,13 @@ type Tx struct {
 	saves   savesByRevision
 	gitText string // the bytes that git put there, if they were met in this pass
 
-	displaced  []archiver.Change // what happened before git replaced the file
-	merges     int               // how many of the state's changes came from writers
-	repairs    []Repair
-	readErr    error // of a local file that the rules asked for
-	quarantine []quarantined
-	erased     []schema.Learning // every form of what was purged, to be found in files that cannot be parsed
+	displaced    []archiver.Change     // what happened before git replaced the file
+	merges       int                   // how many of the state's changes came from writers
+	purgedBefore map[schema.Key]string // what was purged before this pass changed anything
+	repairs      []Repair
+	readErr      error // of a local file that the rules asked for
+	quarantine   []quarantined
+	erased       []schema.Learning // every form of what was purged, to be found in files that cannot be parsed
 }
 
 // Unsaved returns the learnings that the archive file does not hold as they are: L1, and what a merge has changed or

@@ -39,6 +39,7 @@ const (
 // changes meanwhile, fn runs again, so it must not act on what it reads.
 func (s *Store) View(env Env, fn func(*Tx) error) error {
 	_ = s.EnsureLocal() // on a read-only checkout, caches stay in memory
+	s.joinAsReader(env)
 	return s.retry(env, false, fn)
 }
 
@@ -88,12 +89,18 @@ func (tx *Tx) err() error {
 	if tx.Archive != nil && tx.Archive.Err() != nil {
 		return fmt.Errorf("read %s: %w", tx.store.Path(ArchiveName), tx.Archive.Err())
 	}
+	if tx.Scopes != nil && tx.Scopes.Err() != nil {
+		return tx.Scopes.Err()
+	}
 	return tx.readErr
 }
 
 func (tx *Tx) close() {
 	if tx.Archive != nil {
 		tx.Archive.Close()
+	}
+	if tx.Scopes != nil {
+		tx.Scopes.Close()
 	}
 }
 
@@ -103,26 +110,34 @@ func (s *Store) Update(ctx context.Context, env Env, fn func(*Tx) error) (result
 	if env.DryRun {
 		return s.dryRun(env, fn)
 	}
+	if s.Guest {
+		return s.updateAsGuest(ctx, env, fn)
+	}
 	err = s.Locked(ctx, func() error {
-		if env.Repair && !env.Passive {
-			env.conflicted, err = s.mergeConflicts(ctx, &result)
-			if err != nil {
-				return err
-			}
-		}
-		again, err := s.pass(env, fn, &result)
-		if err != nil || env.Passive {
-			return err
-		}
-		env.conflicted = nil
-		env.Sidecar = nil
-		env.Repair = false
-		for n := 0; again && n < extraPasses; n++ {
-			again, _ = s.pass(env, nil, &result) // the change itself is done
-		}
-		return nil
+		return s.withScopesLocked(ctx, env, func(env Env) error { return s.passes(ctx, env, fn, &result) })
 	})
 	return result, err
+}
+
+// passes makes an update's pass, and those that it leaves work for. The caller holds the locks.
+func (s *Store) passes(ctx context.Context, env Env, fn func(*Tx) error, result *Result) (err error) {
+	if env.Repair && !env.Passive {
+		env.conflicted, err = s.mergeConflicts(ctx, result)
+		if err != nil {
+			return err
+		}
+	}
+	again, err := s.pass(env, fn, result)
+	if err != nil || env.Passive {
+		return err
+	}
+	env.Sidecar = nil
+	env.conflicted = nil
+	env.Repair = false
+	for n := 0; again && n < extraPasses; n++ {
+		again, _ = s.pass(env, nil, result) // the change itself is done
+	}
+	return nil
 }
 
 func (s *Store) dryRun(env Env, fn func(*Tx) error) (result Result, err error) {
@@ -162,6 +177,9 @@ func (s *Store) pass(env Env, fn func(*Tx) error, result *Result) (again bool, e
 	}
 	err = s.retry(env, true, func(tx *Tx) error {
 		if err := tx.run(fn); err != nil {
+			return err
+		}
+		if _, err := tx.share(); err != nil {
 			return err
 		}
 		c := tx.prepare()

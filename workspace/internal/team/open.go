@@ -38,6 +38,7 @@ func Open(h *access.Handle, need schema.Permission) (*Replica, error) {
 	if err != nil {
 		return nil, access.Fail(access.ErrBadRequest, hint, "%w", err)
 	}
+	env.OwnOnly = true
 	r := &Replica{Store: h.Store, Env: env, Target: target, Warn: func(message string) { h.Warnf("%s", message) }}
 	if ttl, err := evidence.ParseTTL(h.Getenv(evidence.TTLVariable)); env.Config.ShareEvidence && err == nil {
 		_ = h.Store.EnsureLocal() // so that the folder is as private as memory.json; readers do without it

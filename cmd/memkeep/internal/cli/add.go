@@ -51,6 +51,7 @@ attached if the learning shares rare words with it.`,
 	flags.StringVar(&draft.Session, "session", "", "the `id` of the session that a P3 learning ends with")
 	flags.Var(tierFlag(&draft.Tier), "tier", "where it goes (default: the config's defaultTier, which is L1)")
 	flags.StringVar(&draft.Supersedes, "supersedes", "", "the `id` of an outdated learning that this one replaces")
+	addScopeFlag(cmd, &draft.Scope, "\"user\" keeps it for all of your projects, and in none of them (default: workspace)", "workspace", "user")
 	_ = cmd.MarkFlagRequired("pattern")
 	_ = cmd.MarkFlagRequired("resolution")
 	_ = cmd.RegisterFlagCompletionFunc("kind", cobra.FixedCompletions(workspace.Kinds(), cobra.ShellCompDirectiveNoFileComp))

@@ -42,6 +42,7 @@ func (a *app) listCommand() *cobra.Command {
 	flags.StringVar(&opts.Persona, "persona", "", "only what this `@Persona` discovered")
 	flags.Var(durationFlag(&since), "since", "only those made within this time, such as 7d")
 	flags.StringVar((*string)(&opts.Order), "sort", "", "the `order`: new, helped (worked most often) or unused (longest without use); default: by tier")
+	addScopeFilter(cmd, &opts.Scope)
 	flags.IntVar(&opts.Limit, "limit", 20, "list at most this many; 0 lists all")
 	_ = cmd.RegisterFlagCompletionFunc("sort", cobra.FixedCompletions([]string{"new", "helped", "unused"}, cobra.ShellCompDirectiveNoFileComp))
 	return cmd
@@ -62,6 +63,9 @@ func (a *app) printListing(page workspace.Listing, opts workspace.ListOptions) {
 		}
 		if record := l.Record(); opts.Order == workspace.OrderHelped && record.Worked+record.Failed > 0 {
 			note += fmt.Sprintf(" (worked %d of %d)", record.Worked, record.Worked+record.Failed)
+		}
+		if origin := describeOrigin(l); origin != "" {
+			note += " (" + origin + ")"
 		}
 		a.printf("%-*s  %s %4s  %s%s\n", width, oneLine(l.ID(), widestID), l.Tier(), a.age(l.Created()),
 			oneLine(cmp.Or(l.Pattern(), l.Resolution()), 90), a.paint(yellow, note))
@@ -96,7 +100,9 @@ func (a *app) printShown(shown workspace.Shown) {
 	a.printf("%s\n", a.paint(bold, oneLine(l.ID(), 200)))
 	a.printf("  %-17s %s\n  %-17s %s\n", "pattern", indented(l.Pattern(), indent), "resolution", indented(l.Resolution(), indent))
 	for _, m := range l.Value().Members() {
-		if !slices.Contains([]string{"id", "pattern", "resolution", "outcome_log"}, m.Name) && m.Value != schema.False && m.Value.Text() != "" {
+		hasOwnLine := slices.Contains([]string{"id", "pattern", "resolution", "outcome_log"}, m.Name)
+		isDefault := m.Value == schema.False || m.Value.Text() == "" || m == schema.Member{Name: "scope", Value: `"workspace"`}
+		if !hasOwnLine && !isDefault {
 			a.printf("  %-17s %s\n", oneLine(m.Name, 40), indented(m.Value.Text(), indent))
 		}
 	}

@@ -66,6 +66,7 @@ From a confidence of 0.5, a result is probably the answer. If L1 or L2 has such 
 	flags.StringSliceVar(&q.Tags, "tag", nil, "only with this `tag`; repeat it for all of several")
 	flags.StringVar(&typed.since, "since", "", "only what was recorded from this `time` on: 2026-03-01, or an age such as 30d")
 	flags.StringVar(&typed.until, "until", "", "only what was recorded before this `time`, or by the end of this date")
+	addScopeFilter(cmd, &q.Scope)
 	_ = cmd.RegisterFlagCompletionFunc("kind", cobra.FixedCompletions(workspace.Kinds(), cobra.ShellCompDirectiveNoFileComp))
 	_ = cmd.RegisterFlagCompletionFunc("tier", cobra.FixedCompletions([]string{"L1", "L2", "L3"}, cobra.ShellCompDirectiveNoFileComp))
 	return cmd
@@ -156,6 +157,9 @@ func (a *app) printResult(r workspace.Result) {
 		facts = append(facts, "new")
 	} else if age != "-" {
 		facts = append(facts, age+" old")
+	}
+	if origin := describeOrigin(l); origin != "" {
+		facts = append(facts, origin)
 	}
 	if successor := l.Get(schema.FieldSupersededBy).Text(); successor != "" {
 		facts = append(facts, "superseded by "+oneLine(successor, 200))

@@ -14,22 +14,25 @@ func (a *app) promoteCommand() *cobra.Command {
 	var to string
 	cmd := &cobra.Command{
 		Use:               "promote ID",
-		Short:             "Move a learning up a tier, or copy it to MEMORY.md",
-		Example:           "  memkeep promote LRN-12\n  memkeep promote LRN-12 --to L1\n  memkeep promote LRN-12 --to MEMORY.md",
+		Short:             "Move a learning up a tier, or copy it to MEMORY.md or the user's scope",
+		Example:           "  memkeep promote LRN-12\n  memkeep promote LRN-12 --to L1\n  memkeep promote LRN-12 --to MEMORY.md\n  memkeep promote LRN-12 --to user",
 		Args:              takes("the ID"),
 		ValidArgsFunction: a.completeIDs,
 		RunE: a.inWorkspace(func(ctx context.Context, w *workspace.Workspace, args []string) error {
 			if strings.EqualFold(to, workspace.NotesName) {
 				return a.promoteToNotes(ctx, w, args[0])
 			}
+			if strings.EqualFold(to, string(workspace.ScopeUser)) {
+				return a.promoteToUser(ctx, w, args[0])
+			}
 			tier, err := schema.ParseTier(to)
 			if to != "" && (err != nil || tier == schema.L3) {
-				return usagef("promote: --to takes L1, L2 or MEMORY.md, not %.40q", to)
+				return usagef("promote: --to takes L1, L2, MEMORY.md or user, not %.40q", to)
 			}
 			return a.printChanges(w.Promote(ctx, args[0], tier))
 		}),
 	}
-	cmd.Flags().StringVar(&to, "to", "", "the `place`: L1, L2 or MEMORY.md (default: one tier up)")
+	cmd.Flags().StringVar(&to, "to", "", "the `place`: L1, L2, MEMORY.md or user (default: one tier up)")
 	return cmd
 }
 

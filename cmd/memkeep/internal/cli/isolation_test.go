@@ -1,0 +1,3 @@
+package cli
+
+import _ "github.com/memkeep/memkeep/internal/nouserdata"

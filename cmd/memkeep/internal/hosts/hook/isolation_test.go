@@ -1,0 +1,3 @@
+package hook
+
+import _ "github.com/memkeep/memkeep/internal/nouserdata"

@@ -1,0 +1,3 @@
+package indexing_test
+
+import _ "github.com/memkeep/memkeep/internal/nouserdata"

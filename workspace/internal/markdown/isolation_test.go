@@ -1,0 +1,3 @@
+package markdown
+
+import _ "github.com/memkeep/memkeep/internal/nouserdata"

@@ -1,0 +1,3 @@
+package team_test
+
+import _ "github.com/memkeep/memkeep/internal/nouserdata"

@@ -1,0 +1,3 @@
+package workspace_test
+
+import _ "github.com/memkeep/memkeep/internal/nouserdata"
