@@ -11,19 +11,54 @@ import (
 	"github.com/memkeep/memkeep/workspace/internal/redact"
 )
 
-// DefaultLockTTL is how long the infra lock lasts unless its holder says otherwise.
+// DefaultLockTTL is how long a lock lasts unless its holder says otherwise.
 const DefaultLockTTL = locks.DefaultTTL
 
-// A LockRequest asks for the infra lock.
+// InfraLockName names the lock that memory.json shows, and that a request with no name means.
+const InfraLockName = locks.Infra
+
+// A LockRequest asks for a lock.
 type LockRequest struct {
 	Reason string
 	// TTL is how long the lock lasts if it is neither released nor renewed. Zero means [DefaultLockTTL].
 	TTL time.Duration
 	// Wait is how long to wait for another holder.
 	Wait time.Duration
+	// Name is that of the lock, such as "stack/prod". Locks of different names do not block each other.
+	Name string
+	// Session, if set, is the only one that releases the lock without force until it is closed or its process ends.
+	// [Workspace.RunLocked] does not use it.
+	Session *LockSession
 }
 
-// LockState is the infra lock. Its pointers are nil for what does not apply.
+func (r LockRequest) request() locks.Request {
+	return locks.Request{Name: r.Name, Reason: r.Reason, TTL: r.TTL, Wait: r.Wait, Session: r.Session.inner()}
+}
+
+// A LockRelease asks to free a lock.
+type LockRelease struct {
+	Name string
+	// Force breaks a lock that another holds.
+	Force bool
+	// Session is the one that asks, if any.
+	Session *LockSession
+}
+
+// A LockSession tells one holder from others with the same persona, as two agents' servers need. The zero LockSession is
+// ready, and it is safe for concurrent use.
+type LockSession struct{ session locks.Session }
+
+// Close ends the session. Its locks stay held, and from now on their persona may release them.
+func (s *LockSession) Close() { s.session.Close() }
+
+func (s *LockSession) inner() *locks.Session {
+	if s == nil {
+		return nil
+	}
+	return &s.session
+}
+
+// LockState is one lock. Its pointers are nil for what does not apply.
 type LockState struct {
 	Locked    bool       `json:"locked"`
 	LockedBy  *string    `json:"locked_by"`
@@ -31,23 +66,39 @@ type LockState struct {
 	ExpiresAt *time.Time `json:"expires_at"`
 	// Fence grows with each grant, so that a system that remembers it can refuse an earlier holder.
 	Fence int64 `json:"fence,omitempty"`
+	// Name is empty for the infra lock, except in a list.
+	Name string `json:"name,omitempty"`
 }
 
-func lockState(lock schema.InfraLock) LockState {
-	if !lock.Locked {
-		return LockState{}
+func lockState(grant locks.Grant) LockState {
+	var s LockState
+	if grant.Name != InfraLockName {
+		s.Name = redact.Secrets(grant.Name)
 	}
-	s := LockState{Locked: true, Fence: lock.Fence}
-	if lock.LockedBy != "" {
-		s.LockedBy = new(redact.Secrets(lock.LockedBy))
+	if !grant.Locked {
+		return s
 	}
-	if lock.Reason != "" {
-		s.Reason = new(redact.Secrets(lock.Reason))
+	s.Locked = true
+	s.Fence = grant.Fence
+	if grant.LockedBy != "" {
+		s.LockedBy = new(redact.Secrets(grant.LockedBy))
 	}
-	if !lock.ExpiresAt.IsZero() {
-		s.ExpiresAt = &lock.ExpiresAt
+	if grant.Reason != "" {
+		s.Reason = new(redact.Secrets(grant.Reason))
+	}
+	if !grant.ExpiresAt.IsZero() {
+		s.ExpiresAt = &grant.ExpiresAt
 	}
 	return s
+}
+
+func lockStates(grants []locks.Grant) []LockState {
+	states := make([]LockState, len(grants))
+	for i, grant := range grants {
+		states[i] = lockState(grant)
+		states[i].Name = redact.Secrets(grant.Name)
+	}
+	return states
 }
 
 // String describes the lock in a few words.
@@ -65,35 +116,58 @@ func (s LockState) String() string {
 	return locks.Describe(lock)
 }
 
-func (r LockRequest) request() locks.Request {
-	return locks.Request{Name: locks.Infra, Reason: r.Reason, TTL: r.TTL, Wait: r.Wait}
+// Title names the lock in a sentence: the infra lock, or the lock "stack/prod".
+func (s LockState) Title() string { return locks.Title(s.Name) }
+
+// Locks returns the locks that are held, by name. One that has expired, or whose command has ended, is free. Locks
+// belong to the repository, with all of its worktrees. Once that has joined a team, this and the other operations on
+// locks ask the team's database, and fail if it is out of reach.
+func (w *Workspace) Locks(ctx context.Context) ([]LockState, error) {
+	grants, err := locks.List(ctx, w.access)
+	return lockStates(grants), err
 }
 
-// LockStatus returns the infra lock. One that has expired, or whose command has ended, is free.
-// In a team, this and the other operations on the lock ask the database, and fail if it is out of reach.
+// LockStatus returns the infra lock.
 func (w *Workspace) LockStatus(ctx context.Context) (LockState, error) {
-	lock, err := locks.Status(ctx, w.access, locks.Infra)
-	return lockState(lock), err
+	return w.NamedLockStatus(ctx, InfraLockName)
 }
 
-// AcquireLock takes the infra lock, or fails with [ErrLocked]. The lock is not re-entrant, even for its holder.
+// NamedLockStatus returns the lock of a name.
+func (w *Workspace) NamedLockStatus(ctx context.Context, name string) (LockState, error) {
+	name, err := locks.CheckName(name)
+	if err != nil {
+		return LockState{}, err
+	}
+	grants, err := locks.List(ctx, w.access)
+	return lockState(locks.Named(grants, name)), err
+}
+
+// AcquireLock takes a lock, or fails with [ErrLocked]. A lock is not re-entrant, even for its holder.
 func (w *Workspace) AcquireLock(ctx context.Context, req LockRequest) (LockState, error) {
-	lock, err := locks.Acquire(ctx, w.access, req.request())
-	return lockState(lock), err
+	grant, err := locks.Acquire(ctx, w.access, req.request())
+	return lockState(grant), err
 }
 
-// ReleaseLock frees the infra lock. Without force it fails with [ErrLocked] if another persona or a running command
-// holds it. A lock that is free stays so, with no error.
+// ReleaseLock is [Workspace.ReleaseNamedLock] for the infra lock. It returns the lock as it is then.
 func (w *Workspace) ReleaseLock(ctx context.Context, force bool) (LockState, error) {
-	return LockState{}, locks.Release(ctx, w.access, locks.Infra, force)
+	_, err := w.ReleaseNamedLock(ctx, LockRelease{Force: force})
+	return LockState{}, err
 }
 
-// RunLocked runs cmd while it holds the infra lock, and returns what cmd.Wait returns. The command finds the lock's fence
-// in MEMKEEP_LOCK_FENCE, and gets each signal that arrives on signals, which may be nil.
+// ReleaseNamedLock frees a lock, and returns it as it was before. Without force it fails with [ErrLocked] if another
+// persona, another session or a running command holds it. A lock that is free stays so, with no error.
+func (w *Workspace) ReleaseNamedLock(ctx context.Context, req LockRelease) (LockState, error) {
+	grant, err := locks.Free(ctx, w.access, locks.Release{Name: req.Name, Force: req.Force, Session: req.Session.inner()})
+	return lockState(grant), err
+}
+
+// RunLocked runs cmd while it holds a lock, and returns what cmd.Wait returns once every process that the command has
+// started has ended too. The command finds the lock's fence in MEMKEEP_LOCK_FENCE. It gets each signal that arrives on
+// signals, which may be nil; once it has ended, the processes that it left get them.
 //
-// The lock is renewed while the command runs. If this process dies, the lock is free once the command has ended. If
-// somebody breaks the lock, the command and the processes below it are asked to stop, and the error is [ErrLocked].
-// The same happens if a team's lock cannot be renewed; what still runs as it expires is killed. ctx bounds only the wait.
+// The lock is renewed meanwhile. If this process dies, the lock is free once those processes have ended. If somebody
+// breaks the lock, they are asked to stop, and the error is [ErrLocked]. The same happens if a team's lock cannot be
+// renewed; what still runs as it expires is killed. ctx bounds only the wait.
 func (w *Workspace) RunLocked(ctx context.Context, req LockRequest, cmd *exec.Cmd, signals <-chan os.Signal) error {
 	return locks.Run(ctx, w.access, req.request(), cmd, signals)
 }

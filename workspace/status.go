@@ -7,6 +7,7 @@ import (
 	"github.com/memkeep/memkeep/schema"
 	"github.com/memkeep/memkeep/workspace/internal/access"
 	"github.com/memkeep/memkeep/workspace/internal/audit"
+	"github.com/memkeep/memkeep/workspace/internal/locks"
 	"github.com/memkeep/memkeep/workspace/internal/redact"
 	"github.com/memkeep/memkeep/workspace/internal/store"
 )
@@ -16,11 +17,13 @@ type Counts = store.Counts
 
 // Status is a workspace at a glance.
 type Status struct {
-	Root      string    `json:"root"`
-	Revision  string    `json:"revision"`
-	Health    string    `json:"health"`
-	Lock      LockState `json:"lock"`
-	Learnings Counts    `json:"learnings"`
+	Root     string    `json:"root"`
+	Revision string    `json:"revision"`
+	Health   string    `json:"health"`
+	Lock     LockState `json:"lock"`
+	// Locks lists all that are held, the infra lock among them. A team's are as they were last heard of.
+	Locks     []LockState `json:"locks"`
+	Learnings Counts      `json:"learnings"`
 	// Candidates counts what decay has flagged, and Promotable what is marked for MEMORY.md.
 	Pinned     int  `json:"pinned"`
 	Candidates int  `json:"candidates"`
@@ -40,7 +43,7 @@ type Status struct {
 	Problems []string `json:"problems"`
 	// Quarantine lists the broken files that repairs have kept.
 	Quarantine []string `json:"quarantine"`
-	// Team is nil unless a team database is configured.
+	// Team is nil unless the repository has joined a team.
 	Team *TeamStatus `json:"team,omitempty"`
 }
 
@@ -54,7 +57,7 @@ func (w *Workspace) Status() (Status, error) {
 	err = w.access.Store.View(env, func(tx *store.Tx) error {
 		m := tx.Memory()
 		s = Status{
-			Root: w.access.Root, Revision: m.Revision, Health: redact.Secrets(m.Health()), Lock: lockState(m.InfraLock()), Learnings: tx.Counts(),
+			Root: w.access.Root, Revision: m.Revision, Health: redact.Secrets(m.Health()), Learnings: tx.Counts(),
 			Watching: w.Watched(), AuditedAt: tx.Notes.AuditedAt, AuditOverdue: audit.Overdue(tx), Promotable: len(tx.Promotable()),
 			Unauthorized: access.Unauthorized(tx), Overruled: tx.Recent(archiver.Overruled, 24*time.Hour),
 			Secrets: []string{}, Problems: problems(tx), Quarantine: append([]string{}, w.access.Store.Quarantined()...),
@@ -67,6 +70,12 @@ func (w *Workspace) Status() (Status, error) {
 		}
 		return nil
 	})
+	held, lockErr := locks.Known(w.access)
+	if lockErr != nil && err == nil {
+		s.Problems = append(s.Problems, redact.Secrets(lockErr.Error()))
+	}
+	s.Lock = lockState(locks.Named(held, InfraLockName))
+	s.Locks = lockStates(held)
 	s.Team = w.teamStatus()
 	return s, access.Explain(err)
 }

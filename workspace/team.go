@@ -2,15 +2,11 @@ package workspace
 
 import (
 	"context"
-	"errors"
-	"slices"
 
 	"github.com/memkeep/memkeep/schema"
 	"github.com/memkeep/memkeep/workspace/internal/access"
-	"github.com/memkeep/memkeep/workspace/internal/markdown"
 	"github.com/memkeep/memkeep/workspace/internal/store"
 	"github.com/memkeep/memkeep/workspace/internal/team"
-	"github.com/memkeep/memkeep/workspace/internal/team/db"
 )
 
 // SyncOptions changes how [Workspace.Sync] runs.
@@ -30,8 +26,8 @@ type Synced struct {
 	EvidenceReceived int `json:"evidence_received"`
 }
 
-// Sync makes one exchange with the team database that MEMKEEP_DATABASE_URL and MEMKEEP_WORKSPACE name. If it is cut
-// short, the next one goes on from there.
+// Sync makes one exchange with the team database that MEMKEEP_DATABASE_URL and MEMKEEP_WORKSPACE name, or that
+// [Workspace.JoinTeam] saved. If it is cut short, the next one goes on from there.
 func (w *Workspace) Sync(ctx context.Context, opts SyncOptions) (Synced, error) {
 	r, err := team.Open(w.access, access.Anyone)
 	if err != nil {
@@ -42,29 +38,45 @@ func (w *Workspace) Sync(ctx context.Context, opts SyncOptions) (Synced, error) 
 	}
 	conn, err := r.Connect(ctx)
 	if err != nil {
-		return Synced{}, team.Explain(err, worksOffline)
+		return Synced{}, team.Explain(err, team.WorksOffline)
 	}
 	defer conn.Close()
 	r.Progress = opts.Progress
-	result, err := w.exchange(ctx, r, conn)
-	return Synced{result.Sent, result.Received, result.Renamed, result.EvidenceSent, result.EvidenceReceived}, err
-}
-
-const worksOffline = "everything but the infra lock works without it, and the next sync sends what waits"
-
-func (w *Workspace) exchange(ctx context.Context, r *team.Replica, conn *db.Conn) (team.Result, error) {
-	if r.Env.Config.ShareEvidence && r.Evidence == nil {
-		_, err := w.evidence(access.Anyone)
-		return team.Result{}, err
-	}
 	result, err := r.Exchange(ctx, conn)
-	if slices.ContainsFunc(result.Changes, func(c Change) bool { return c.From == schema.L3 && c.Learning.Hidden() }) {
-		err = errors.Join(err, w.access.Store.Locked(ctx, func() error { return markdown.RefreshView(w.access) }))
-	}
-	return result, team.Explain(err, worksOffline)
+	return Synced(result), err
 }
 
-// updateToAdd is [Workspace.update] for an add. In a team, the learning gets its id from the database, or else one that
+// Joined is the result of [Workspace.JoinTeam].
+type Joined struct {
+	Synced
+	Database  string `json:"database"`
+	Workspace string `json:"workspace"`
+	// ServiceFile is PostgreSQL's service file, which now holds the connection.
+	ServiceFile string `json:"service_file"`
+}
+
+// JoinTeam makes an exchange, and saves the connection in the user's PostgreSQL service file and password file. From
+// then on, every process of the user in this repository reaches the team, with or without the variables.
+func (w *Workspace) JoinTeam(ctx context.Context, opts SyncOptions) (Joined, error) {
+	synced, err := w.Sync(ctx, opts)
+	if err != nil {
+		return Joined{}, err
+	}
+	r, err := team.Open(w.access, access.Anyone)
+	if err != nil {
+		return Joined{}, err
+	}
+	files, err := r.SaveConnection(ctx)
+	return Joined{Synced: synced, Database: r.Target.String(), Workspace: r.Target.Workspace, ServiceFile: files.Services}, err
+}
+
+// LeaveTeam makes the repository work alone, with all that it has and with locks of its own. It needs no database, and
+// reports whether the repository had joined a team. It is refused while MEMKEEP_DATABASE_URL is set.
+func (w *Workspace) LeaveTeam(ctx context.Context) (hadJoined bool, err error) {
+	return team.Leave(ctx, w.access)
+}
+
+// updateToAdd is the update for an add. In a team, the learning gets its id from the database, or else one that
 // is final without it.
 func (w *Workspace) updateToAdd(ctx context.Context, l schema.Learning, add func(*store.Tx, schema.Learning) error) ([]Change, error) {
 	if !team.Configured(w.access) {
@@ -82,14 +94,7 @@ func (w *Workspace) updateToAdd(ctx context.Context, l schema.Learning, add func
 		w.access.Warnf("%v; the learning is kept here, and sent later", err)
 	}
 	return w.access.Update(ctx, schema.MayLearn, func(tx *store.Tx) error {
-		id := id
-		for taken := true; taken; {
-			_, _, taken = tx.Find(id)
-			if taken = taken || id == "" || tx.WasPurged(id); taken {
-				id = team.OfflineID(tx.Records().Highest + 1)
-			}
-		}
-		return add(tx, l.With(schema.FieldID, schema.String(id)))
+		return add(tx, l.With(schema.FieldID, schema.String(team.FreeID(tx, id))))
 	})
 }
 
@@ -102,17 +107,5 @@ func (w *Workspace) editTeamWindow(ctx context.Context, verb string) error {
 	if err != nil {
 		return err
 	}
-	conn, err := r.Connect(ctx)
-	if err == nil {
-		defer conn.Close()
-		switch verb {
-		case "clear":
-			err = conn.ClearWindow(ctx)
-		case "prune":
-			err = conn.PruneWindow(ctx)
-		default:
-			err = conn.RebuildWindow(ctx, r.TTL)
-		}
-	}
-	return team.Explain(err, "this machine's window is done; run the command again for the team's")
+	return team.Explain(r.EditWindow(ctx, verb), "this machine's window is done; run the command again for the team's")
 }

@@ -6,10 +6,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/memkeep/memkeep/internal/text"
 	"github.com/memkeep/memkeep/workspace/internal/access"
 	"github.com/memkeep/memkeep/workspace/internal/doctor"
 	"github.com/memkeep/memkeep/workspace/internal/team"
-	"github.com/memkeep/memkeep/workspace/internal/team/db"
 )
 
 // TeamStatus is how this machine stands with its team. It is known without asking the database.
@@ -37,16 +37,15 @@ type Waiting struct {
 // String says in a few words what waits, and since when.
 func (w Waiting) String() string {
 	var parts []string
-	count := func(n int, one, many string) {
-		if n == 1 {
-			parts = append(parts, "1 "+one)
-		} else if n > 1 {
-			parts = append(parts, fmt.Sprintf("%d %s", n, many))
-		}
+	if w.Learnings > 0 {
+		parts = append(parts, text.Plural(w.Learnings, "learning"))
 	}
-	count(w.Learnings, "learning", "learnings")
-	count(w.Purges, "purge", "purges")
-	count(w.Evidence, "piece of evidence", "pieces of evidence")
+	if w.Purges > 0 {
+		parts = append(parts, text.Plural(w.Purges, "purge"))
+	}
+	if w.Evidence > 0 {
+		parts = append(parts, text.Plural(w.Evidence, "piece")+" of evidence")
+	}
 	if w.State {
 		parts = append(parts, "health and handoff")
 	}
@@ -56,9 +55,12 @@ func (w Waiting) String() string {
 	return strings.Join(parts, ", ") + ", since " + w.Since.Local().Format(time.DateTime)
 }
 
-// teamStatus returns nil if no database is configured.
+// teamStatus returns nil if the repository has no team.
 func (w *Workspace) teamStatus() *TeamStatus {
 	if !team.Configured(w.access) {
+		if joined, _ := team.Joined(w.access); joined {
+			return &TeamStatus{Problem: team.NoConnection + ", so locks are refused; see `memkeep team --help`"}
+		}
 		return nil
 	}
 	r, err := team.Open(w.access, access.Anyone)
@@ -77,35 +79,30 @@ func (w *Workspace) teamStatus() *TeamStatus {
 }
 
 func (w *Workspace) examineTeam(ctx context.Context, e *doctor.Exam) string {
-	status := w.teamStatus()
-	if status == nil {
-		if e.Access.Store.TeamNotes().Joined {
-			return "this workspace has been part of a team, but " + db.URLVariable + " is not set here, so it works alone"
+	if !team.Configured(w.access) {
+		if joined, _ := team.Joined(w.access); joined {
+			e.Report(SeverityProblem, team.ConnectHint, "%s, so locks are refused", team.NoConnection)
 		}
 		return ""
 	}
-	r, err := team.Open(e.Access, access.Anyone)
+	skew, err := team.ClockSkew(ctx, w.access)
 	if err != nil {
+		err = team.Explain(err, "check the server and the network; until then locks are refused, and changes wait")
 		e.Report(SeverityProblem, Hint(err), "%v", err)
-		return ""
 	}
-	if err := team.Explain(r.CheckName(), ""); err != nil {
-		e.Report(SeverityProblem, Hint(err), "%v", err)
-		return ""
+	if skew.Abs() > time.Minute {
+		e.Report(SeverityWarning, "set the clock that is wrong",
+			"this machine's clock differs from the database's by %s, so learnings age wrongly; locks are not affected", skew.Abs().Round(time.Second))
 	}
-	var lock db.Lock
-	conn, err := r.Connect(ctx)
-	if err == nil {
-		defer conn.Close()
-		lock, err = conn.Lock(ctx)
-	}
-	if err = team.Explain(err, "check the server and the network; until then the infra lock is refused, and changes wait"); err != nil {
-		e.Report(SeverityProblem, Hint(err), "%v", err)
-	} else if skew := lock.Seen.Sub(lock.ReadAt); skew.Abs() > time.Minute {
-		e.Report(SeverityWarning, "set the clock that is wrong", "this machine's clock differs from the database's by %s, so learnings age wrongly; the infra lock is not affected", skew.Abs().Round(time.Second))
-	}
-	if since := status.Waiting.Since; !since.IsZero() && (err != nil || !w.Watched() || time.Since(since) > time.Minute) {
+	status := w.teamStatus()
+	since := status.Waiting.Since
+	aboutToBeSent := err == nil && w.Watched() && w.access.Now().Sub(since) < time.Minute
+	if !since.IsZero() && !aboutToBeSent {
 		e.Report(SeverityWarning, "memkeep sync", "waiting to be sent: %s", status.Waiting)
 	}
-	return fmt.Sprintf("%s at %s answers, and nothing is overdue to be sent", status.Workspace, status.Database)
+	summary := fmt.Sprintf("%s at %s answers, and nothing is overdue to be sent", status.Workspace, status.Database)
+	if !team.HasSavedConnection(w.access) {
+		summary += "; `memkeep team join` saves the connection for hosts that drop the variables"
+	}
+	return summary
 }

@@ -49,7 +49,7 @@ func (w *Workspace) jobs() []sidecar.Job {
 	return []sidecar.Job{
 		w.keepIndexed,
 		w.keepVectors,
-		w.keepSynced,
+		sidecar.SyncJob(w.access),
 	}
 }
 

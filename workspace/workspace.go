@@ -20,6 +20,7 @@ import (
 	"github.com/memkeep/memkeep/workspace/internal/access"
 	"github.com/memkeep/memkeep/workspace/internal/gitrepo"
 	"github.com/memkeep/memkeep/workspace/internal/growth"
+	"github.com/memkeep/memkeep/workspace/internal/locktable"
 	"github.com/memkeep/memkeep/workspace/internal/recall"
 	"github.com/memkeep/memkeep/workspace/internal/store"
 	"github.com/memkeep/memkeep/workspace/internal/team"
@@ -136,7 +137,10 @@ func (w *Workspace) createArchive() error {
 func newWorkspace(handle *access.Handle) *Workspace {
 	w := &Workspace{access: handle, growth: new(growth.Counter)}
 	handle.Store.EraseDerived = w.eraseDerived
-	handle.ExtendEnv = func(env store.Env) store.Env { return recall.ExtendEnv(handle, team.ExtendEnv(handle, env)) }
+	handle.ExtendEnv = func(env store.Env) store.Env {
+		env.Grant = locktable.InfraGrant(handle)
+		return recall.ExtendEnv(handle, team.ExtendEnv(handle, env))
+	}
 	return w
 }
 

@@ -4,6 +4,7 @@
 package disk
 
 import (
+	"crypto/rand"
 	"errors"
 	"io"
 	"io/fs"
@@ -91,6 +92,19 @@ func (d Disk) Stage(path, like string, content io.Reader) error {
 // Put writes a file that may be lost with the power, such as a cache.
 func (d Disk) Put(path, content string) error {
 	return d.write(path, strings.NewReader(content), func(File) error { return nil })
+}
+
+// PutWhole is Put for a file that others read or write meanwhile: they see the old content or the new.
+func (d Disk) PutWhole(path, content string) error {
+	temp := path + "-" + rand.Text()[:8]
+	if err := d.Put(temp, content); err != nil {
+		return err
+	}
+	err := d.Rename(temp, path)
+	if err != nil {
+		_ = d.Remove(temp)
+	}
+	return err
 }
 
 func (d Disk) write(path string, content io.Reader, finish func(File) error) error {

@@ -3,44 +3,52 @@
 package filelock
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
-	"syscall"
+
+	"golang.org/x/sys/unix"
 
 	"github.com/memkeep/memkeep/internal/disk"
 )
 
-// An Inheritable is a held lock that a command can inherit, so that it holds until every process that has it has ended.
-type Inheritable struct{ file *os.File }
-
-// AcquireInheritable waits for the lock at path.
-func AcquireInheritable(path string) (*Inheritable, error) {
+// StartHolding starts a command that inherits the lock at path, which must be free. The lock holds until every process
+// that has the descriptor has ended or closed it, whatever becomes of this one. The descriptor's number is far above
+// those that scripts use.
+func StartHolding(cmd *exec.Cmd, path string) error {
 	file, err := disk.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o666)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	err = syscall.EINTR
-	for errors.Is(err, syscall.EINTR) {
-		err = syscall.Flock(int(file.Fd()), syscall.LOCK_EX)
+	defer file.Close()
+	if err := unix.Flock(int(file.Fd()), unix.LOCK_EX|unix.LOCK_NB); err != nil {
+		return fmt.Errorf("lock %s: %w", path, err)
 	}
-	if err != nil {
-		file.Close()
-		return nil, fmt.Errorf("lock %s: %w", path, err)
+	const firstExtra, lowest = 3, 100
+	own := cmd.ExtraFiles
+	defer func() { cmd.ExtraFiles = own }()
+	// An empty slot below the lock's would be closed in the command, so what it would have inherited there is passed on.
+	for fd := firstExtra + len(own); ; fd++ {
+		inherited := copyInherited(fd)
+		if inherited == nil && fd >= lowest {
+			break
+		}
+		defer inherited.Close() // nil for an empty slot, which Close allows
+		cmd.ExtraFiles = append(cmd.ExtraFiles, inherited)
 	}
-	return &Inheritable{file}, nil
+	cmd.ExtraFiles = append(cmd.ExtraFiles, file)
+	return cmd.Start()
 }
 
-// ShareWith has the command inherit the lock, so that it holds even if this process is killed.
-func (l *Inheritable) ShareWith(cmd *exec.Cmd) { cmd.ExtraFiles = append(cmd.ExtraFiles, l.file) }
-
-// Release frees the lock, also for the processes that inherited it. A nil lock is free already.
-func (l *Inheritable) Release() {
-	if l == nil || l.file == nil {
-		return
+// copyInherited returns a copy of a descriptor that a child would inherit, or nil.
+func copyInherited(fd int) *os.File {
+	flags, err := unix.FcntlInt(uintptr(fd), unix.F_GETFD, 0)
+	if err != nil || flags&unix.FD_CLOEXEC != 0 {
+		return nil
 	}
-	_ = syscall.Flock(int(l.file.Fd()), syscall.LOCK_UN)
-	_ = l.file.Close()
-	l.file = nil
+	copied, err := unix.FcntlInt(uintptr(fd), unix.F_DUPFD_CLOEXEC, 0)
+	if err != nil {
+		return nil
+	}
+	return os.NewFile(uintptr(copied), "inherited")
 }

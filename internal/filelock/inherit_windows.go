@@ -1,30 +1,6 @@
 package filelock
 
-import (
-	"fmt"
-	"os/exec"
+import "os/exec"
 
-	"github.com/gofrs/flock"
-)
-
-// An Inheritable is a held lock. On Windows no command inherits it.
-type Inheritable struct{ file *flock.Flock }
-
-// AcquireInheritable waits for the lock at path.
-func AcquireInheritable(path string) (*Inheritable, error) {
-	file := newFlock(path)
-	if err := file.Lock(); err != nil {
-		return nil, fmt.Errorf("lock %s: %w", path, err)
-	}
-	return &Inheritable{file}, nil
-}
-
-// ShareWith does nothing: Windows ties a lock to the process that took it.
-func (l *Inheritable) ShareWith(*exec.Cmd) {}
-
-// Release frees the lock. A nil lock is free already.
-func (l *Inheritable) Release() {
-	if l != nil {
-		_ = l.file.Unlock()
-	}
-}
+// StartHolding only starts the command, since Windows ties a lock to the process that took it.
+func StartHolding(cmd *exec.Cmd, _ string) error { return cmd.Start() }

@@ -4,144 +4,184 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
+	"math/rand/v2"
+	"slices"
 	"time"
 
 	"github.com/memkeep/memkeep/schema"
 	"github.com/memkeep/memkeep/workspace/internal/access"
+	"github.com/memkeep/memkeep/workspace/internal/locktable"
 	"github.com/memkeep/memkeep/workspace/internal/redact"
 	"github.com/memkeep/memkeep/workspace/internal/store"
 )
 
-// A localLock is the infra lock of a workspace with no team. It lives in memory.json and in the store's notes.
-type localLock struct{ access *access.Handle }
-
-func (localLock) close() {}
-
-func (w localLock) status(context.Context, string) (lock schema.InfraLock, err error) {
-	err = w.access.View(access.Anyone, func(tx *store.Tx) error {
-		lock = tx.Memory().InfraLock()
-		return nil
-	})
-	return lock, err
+// A localBackend grants the locks of a repository that has no team.
+type localBackend struct {
+	access *access.Handle
+	table  *locktable.Table
 }
 
-func (w localLock) tryAcquire(ctx context.Context, req Request, anchor func() error) (granted schema.InfraLock, err error) {
-	_, err = w.access.Update(ctx, schema.MayLock, func(tx *store.Tx) error {
-		held := tx.Memory().InfraLock()
-		if held.Locked {
-			return heldError(held, waitOrBreak)
-		}
-		if anchor != nil {
-			if err := anchor(); err != nil {
-				return err
-			}
-		}
-		tx.Notes.Fence++
-		granted = schema.InfraLock{
-			Locked: true, LockedBy: w.access.Persona, Reason: redact.Secrets(req.Reason), Fence: tx.Notes.Fence,
-			AcquiredAt: tx.Now.UTC().Truncate(time.Second), ExpiresAt: expiry(tx.Now, req.TTL),
-		}
-		tx.Notes.Lease = &store.Lease{InfraLock: granted, Running: anchor != nil, Alone: true}
-		tx.SetLock(granted, w.access.Persona+" took the infra lock")
-		tx.Touch(w.access.Persona)
-		return nil
-	})
+func newLocal(h *access.Handle) *localBackend { return &localBackend{h, locktable.Open(h)} }
+
+func (*localBackend) close() {}
+
+func (l *localBackend) held(context.Context) ([]Grant, error) {
+	records, err := l.table.Read()
 	if err != nil {
-		return schema.InfraLock{}, err
+		return nil, err
 	}
-	return granted, nil
+	return slices.DeleteFunc(l.table.Held(records), func(g Grant) bool { return g.Team }), nil
 }
 
-// expiry rounds up to the second, which is all that memory.json holds.
-func expiry(now time.Time, ttl time.Duration) time.Time {
-	return now.UTC().Add(cmp.Or(ttl, DefaultTTL)).Add(time.Second - 1).Truncate(time.Second)
-}
-
-func (w localLock) release(ctx context.Context, _ string, force bool) error {
-	_, err := w.access.Update(ctx, schema.MayLock, func(tx *store.Tx) error {
-		held := tx.Memory().InfraLock()
-		switch {
-		case !held.Locked:
-		case force:
-			w.free(tx, fmt.Sprintf("%s broke the infra lock of %.60s", w.access.Persona, cmp.Or(held.LockedBy, "an unnamed holder")))
-		case tx.Notes.Lease != nil && tx.Notes.Lease.Running:
-			return heldError(held, stillRunning)
-		case !schema.SamePersona(cmp.Or(held.LockedBy, tx.Records().LockSetBy, w.access.Persona), w.access.Persona):
-			return heldError(held, onlyItsHolder)
-		default:
-			w.free(tx, w.access.Persona+" released the infra lock")
+// rival returns a grant of the same lock that holds.
+func (l *localBackend) rival(records *locktable.Records, grant Grant) (Grant, bool) {
+	for _, other := range records.Grants {
+		if other.Name == grant.Name && !other.Is(grant) && l.table.Holds(other) {
+			return other, true
 		}
-		return nil
-	})
-	return err
+	}
+	return Grant{}, false
 }
 
-func (w localLock) free(tx *store.Tx, reason string) {
-	tx.Notes.Lease = nil
-	tx.SetLock(schema.InfraLock{}, reason)
-	tx.Touch(w.access.Persona)
-}
+// errCrossed means that a worktree that writes another folder has granted the same lock at the same time.
+var errCrossed = errors.New("another worktree kept asking for the lock at the same moment")
 
-func sameGrant(a, b schema.InfraLock) bool {
-	return a.Locked && b.Locked && a.Fence == b.Fence && a.AcquiredAt.Equal(b.AcquiredAt)
-}
-
-// renew extends the grant of a running command.
-func (w localLock) renew(ctx context.Context, grant schema.InfraLock, ttl time.Duration) error {
-	_, err := w.access.Update(ctx, access.Anyone, func(tx *store.Tx) error {
-		if !sameGrant(tx.Memory().InfraLock(), grant) {
-			return errLost
+func (l *localBackend) tryAcquire(ctx context.Context, claim Grant, ttl time.Duration) (Grant, error) {
+	claim.Worktree = l.access.Worktree().ID()
+	const attempts = 20
+	for attempt := 1; ; attempt++ {
+		grant, err := l.grant(ctx, claim, ttl)
+		if !errors.Is(err, errCrossed) || attempt == attempts {
+			return grant, err
 		}
-		grant.ExpiresAt = expiry(tx.Now, ttl)
-		tx.Notes.Lease = &store.Lease{InfraLock: grant, Running: true, Alone: true}
-		tx.SetLock(grant, "")
-		return nil
-	})
-	return err
+		time.Sleep(rand.N(time.Duration(attempt) * 10 * time.Millisecond))
+	}
 }
 
-func (w localLock) giveBack(ctx context.Context, grant schema.InfraLock) {
-	_, err := w.access.Update(ctx, access.Anyone, func(tx *store.Tx) error {
-		if sameGrant(tx.Memory().InfraLock(), grant) {
-			w.free(tx, "the command of "+w.access.Persona+" ended and released the infra lock")
+// grant records a claim, and withdraws it if another has crossed it.
+func (l *localBackend) grant(ctx context.Context, grant Grant, ttl time.Duration) (Grant, error) {
+	covered := l.covered(grant)
+	err := l.table.Update(ctx, func(records *locktable.Records) error {
+		if other, found := l.rival(records, grant); found {
+			return &heldError{other}
+		}
+		l.endLapsed(records)
+		grant.Fence = records.Fence(grant.Name) + 1
+		grant.AcquiredAt = l.access.Now().UTC().Truncate(time.Second)
+		grant.ExpiresAt = locktable.RoundUp(l.access.Now().Add(ttl))
+		records.Put(grant)
+		if grant.Name == Infra {
+			records.Covered = store.Covered{Fence: grant.Fence, Handoff: covered}
 		}
 		return nil
 	})
 	if err != nil {
-		w.access.Warnf("%v; the infra lock is free all the same", err)
+		return Grant{}, err
+	}
+	if err := l.checkAlone(grant); err != nil {
+		return Grant{}, cmp.Or(l.release(context.WithoutCancel(ctx), grant), err)
+	}
+	return grant, nil
+}
+
+// covered returns what showing a grant will hide in memory.json.
+func (l *localBackend) covered(grant Grant) (handoff schema.Value) {
+	if grant.Name != Infra {
+		return ""
+	}
+	_ = l.access.Quiet().View(access.Anyone, func(tx *store.Tx) error { // without it, the ledger alone knows
+		handoff = redact.Value(tx.CoveredByLock())
+		return nil
+	})
+	return handoff
+}
+
+// endLapsed marks the grants that have run out, so that they can be dropped and no clock brings them back.
+func (l *localBackend) endLapsed(records *locktable.Records) {
+	for i, g := range records.Grants {
+		if !g.Ended() && !l.table.Holds(g) {
+			records.Grants[i].EndedAt = l.access.Now().UTC()
+		}
 	}
 }
 
-func (w localLock) keep(ctx context.Context, grant schema.InfraLock, ttl time.Duration) error {
+func (l *localBackend) checkAlone(grant Grant) error {
+	records, err := l.table.Read()
+	if err != nil {
+		return err
+	}
+	_, crossed := l.rival(records, grant)
+	sharesFence := func(other Grant) bool {
+		return other.Name == grant.Name && other.Fence >= grant.Fence && !other.Is(grant)
+	}
+	if crossed || slices.ContainsFunc(records.Grants, sharesFence) {
+		return errCrossed
+	}
+	return nil
+}
+
+func (l *localBackend) release(ctx context.Context, grant Grant) error {
+	return l.table.Update(ctx, func(records *locktable.Records) error {
+		grant.EndedAt = l.access.Now().UTC()
+		records.Put(grant)
+		return nil
+	})
+}
+
+// checkFresh has nothing to check, since a command holds a local lock for as long as it runs.
+func (*localBackend) checkFresh(Grant, time.Duration) error { return nil }
+
+func (l *localBackend) keep(ctx context.Context, grant Grant, ttl time.Duration) error {
 	tick := time.NewTicker(min(ttl/3, time.Second))
 	defer tick.Stop()
-	for renewed := time.Now(); ; {
+	renewed := time.Now()
+	for {
 		select {
 		case <-ctx.Done():
 			return nil
 		case <-tick.C:
 		}
-		if time.Since(renewed) < ttl/3 && w.stillHolds(grant) {
+		if time.Since(renewed) < ttl/3 && l.onRecord(grant) {
 			continue
 		}
 		renewed = time.Now()
-		if err := w.renew(ctx, grant, ttl); errors.Is(err, errLost) {
+		err := l.renew(ctx, grant, ttl)
+		if errors.Is(err, errLost) {
 			return err
-		} else if err != nil && ctx.Err() == nil {
-			w.access.Warnf("renew the infra lock: %v; it still holds while the command runs", err)
+		}
+		if err != nil && ctx.Err() == nil {
+			l.access.Warnf("renew %s: %v; it still holds while the command runs", Title(grant.Name), err)
 		}
 	}
 }
 
-// stillHolds looks without the workspace's lock, and errs on the side of yes.
-func (w localLock) stillHolds(grant schema.InfraLock) bool {
-	holds := true
-	if env, err := w.access.Env(access.Anyone); err == nil {
-		_ = w.access.Store.View(env, func(tx *store.Tx) error {
-			holds = sameGrant(tx.Memory().InfraLock(), grant)
-			return nil
-		})
+// onRecord reports whether a grant is recorded as open. A table that cannot be read is left to the next renewal.
+func (l *localBackend) onRecord(grant Grant) bool {
+	records, err := l.table.Read()
+	if err != nil {
+		return true
 	}
-	return holds
+	recorded, found := records.Find(grant)
+	return found && !recorded.Ended()
+}
+
+// renew extends the grant of a running command. If the table was deleted, it records the grant again.
+func (l *localBackend) renew(ctx context.Context, grant Grant, ttl time.Duration) error {
+	err := l.table.Update(ctx, func(records *locktable.Records) error {
+		recorded, found := records.Find(grant)
+		if recorded.Ended() {
+			return errLost
+		}
+		_, taken := l.rival(records, grant)
+		if !found && (taken || records.Fences[grant.Name] >= grant.Fence) {
+			return errLost
+		}
+		grant.ExpiresAt = locktable.RoundUp(l.access.Now().Add(ttl))
+		records.Put(grant)
+		return nil
+	})
+	if err == nil {
+		show(ctx, l.access, grant, "")
+	}
+	return err
 }

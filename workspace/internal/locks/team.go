@@ -3,262 +3,192 @@ package locks
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"time"
 
 	"github.com/memkeep/memkeep/schema"
 	"github.com/memkeep/memkeep/workspace/internal/access"
-	"github.com/memkeep/memkeep/workspace/internal/redact"
-	"github.com/memkeep/memkeep/workspace/internal/store"
 	"github.com/memkeep/memkeep/workspace/internal/team"
 	"github.com/memkeep/memkeep/workspace/internal/team/db"
 )
 
-// A teamLock is the infra lock in the team database. memory.json only shows it.
-type teamLock struct {
+// A teamBackend asks the team's database for each lock. The local table only remembers the answers.
+type teamBackend struct {
 	access  *access.Handle
+	local   *localBackend
 	replica *team.Replica
 	conn    *db.Conn
-	grant   db.Lock
-	askedAt time.Time // before the request that last granted or renewed it was sent
+	askedAt time.Time // before the request that last granted or renewed the lock was sent
 }
 
-const lockNeedsDatabase = "the infra lock lives there, so that two machines never both hold it; try again when it is back"
+const needsDatabase = "the team's locks live there, so that two machines never both hold one; try again when it is back. " +
+	"`memkeep status` shows what was last heard, and `memkeep team leave` makes this repository work alone"
 
-func openTeam(h *access.Handle, need schema.Permission) (*teamLock, error) {
-	r, err := team.Open(h, need)
-	return &teamLock{access: h, replica: r}, err
-}
-
-func (l *teamLock) close() {
-	if l.conn != nil {
-		l.conn.Close()
+func (t *teamBackend) close() {
+	if t.conn != nil {
+		t.conn.Close()
 	}
 }
 
-// ask makes one request, on a new connection if need be.
-func (l *teamLock) ask(ctx context.Context, request func(*db.Conn) (db.Lock, error)) (lock db.Lock, err error) {
-	if l.conn == nil || l.conn.Closed() {
-		if l.conn, err = l.replica.Connect(ctx); err != nil {
-			return lock, err
-		}
+func (t *teamBackend) connect(ctx context.Context) (err error) {
+	if t.conn != nil && !t.conn.Closed() {
+		return nil
 	}
-	return request(l.conn)
+	t.replica, err = team.OpenForLocks(t.access)
+	if err != nil {
+		return err
+	}
+	t.conn, err = t.replica.Connect(ctx)
+	return err
 }
 
-func (l *teamLock) read(ctx context.Context) (db.Lock, error) {
-	return l.ask(ctx, func(c *db.Conn) (db.Lock, error) {
-		lock, err := c.Lock(ctx)
+// ask makes one request, on a new connection if need be, and remembers the answer.
+func (t *teamBackend) ask(ctx context.Context, request func(*db.Conn) (db.Locks, error)) (db.Locks, error) {
+	if err := t.connect(ctx); err != nil {
+		return db.Locks{}, err
+	}
+	locks, err := request(t.conn)
+	if err == nil {
+		t.replica.RememberLocks(ctx, locks)
+	}
+	return locks, err
+}
+
+// held includes what the repository granted before it joined, which holds on this machine alone.
+func (t *teamBackend) held(ctx context.Context) ([]Grant, error) {
+	locks, err := t.ask(ctx, func(c *db.Conn) (db.Locks, error) {
+		locks, err := c.Locks(ctx)
 		if err != nil {
-			return lock, err
+			return locks, err
 		}
-		return l.replica.TendLock(ctx, c, lock)
+		return t.replica.TendLocks(ctx, c, locks)
 	})
-}
-
-func (l *teamLock) free(ctx context.Context, token string) (db.Lock, error) {
-	return l.ask(ctx, func(c *db.Conn) (db.Lock, error) { return c.Release(ctx, token) })
-}
-
-// shown returns a lock to the second, as it is printed.
-func shown(lock db.Lock) schema.InfraLock {
-	if lock.Locked {
-		lock.ExpiresAt = team.RoundUp(lock.ExpiresAt)
-	}
-	return lock.InfraLock
-}
-
-func (l *teamLock) status(ctx context.Context, _ string) (schema.InfraLock, error) {
-	local, _, err := l.local()
 	if err != nil {
-		return local, err
+		return nil, team.Explain(err, needsDatabase)
 	}
-	lock, err := l.read(ctx)
-	if err == nil && !lock.Locked && local.Locked {
-		return local, nil
+	held, err := t.local.held(ctx)
+	for _, lock := range locks.Held {
+		held = append(held, team.GrantOf(lock))
 	}
-	return shown(lock), team.Explain(err, "only the database knows who holds the infra lock; `memkeep status` shows what was last heard")
+	return held, err
 }
 
-// local returns the lock if it is held on this machine alone, and the last fence that this machine has seen.
-func (l *teamLock) local() (lock schema.InfraLock, fence int64, err error) {
-	err = l.access.View(access.Anyone, func(tx *store.Tx) error {
-		if lock, fence = (schema.InfraLock{}), tx.Notes.Fence; team.HeldAlone(tx) {
-			lock = tx.Memory().InfraLock()
-		}
-		return nil
-	})
-	return lock, fence, err
-}
-
-func (l *teamLock) tryAcquire(ctx context.Context, req Request, anchor func() error) (schema.InfraLock, error) {
-	lock, err := l.read(ctx)
+func (t *teamBackend) tryAcquire(ctx context.Context, claim Grant, ttl time.Duration) (Grant, error) {
+	other, err := holderOf(ctx, t, claim.Name)
 	if err != nil {
-		return schema.InfraLock{}, team.Explain(err, lockNeedsDatabase)
+		return Grant{}, err
 	}
-	if lock.Locked {
-		return schema.InfraLock{}, heldError(shown(lock), waitOrBreak)
+	if other.Locked {
+		return Grant{}, &heldError{other}
 	}
-	local, fence, err := l.local()
+	records, err := t.local.table.Read()
 	if err != nil {
-		return schema.InfraLock{}, err
+		return Grant{}, err
 	}
-	if local.Locked {
-		return schema.InfraLock{}, heldError(local, waitOrBreak)
-	}
-	request := db.Lock{
-		InfraLock: schema.InfraLock{LockedBy: l.access.Persona, Reason: redact.Secrets(req.Reason), Fence: fence},
-		Token:     rand.Text(), Running: anchor != nil, TTL: cmp.Or(req.TTL, DefaultTTL),
-	}
-	if lock, err = l.request(ctx, request); err != nil {
-		return schema.InfraLock{}, team.Explain(err, lockNeedsDatabase)
-	}
-	if lock.Token != request.Token {
-		return schema.InfraLock{}, heldError(shown(lock), waitOrBreak)
-	}
-	l.grant = lock
-	if err = l.showGrant(ctx, anchor); err == nil && anchor != nil && time.Since(l.askedAt) > request.TTL-request.TTL/4 {
-		err = access.Fail(nil, "give a longer --ttl", "take the infra lock: it had almost expired before the command could start")
-	}
-	if err != nil {
-		_, _ = l.free(context.WithoutCancel(ctx), lock.Token) // failing that, it expires
-		return schema.InfraLock{}, err
-	}
-	return shown(lock), nil
-}
-
-// request asks for the lock. If the answer is lost, it asks again under the same token.
-func (l *teamLock) request(ctx context.Context, request db.Lock) (lock db.Lock, err error) {
-	l.askedAt = time.Now()
+	claim.Fence = records.Fence(claim.Name) // in case the database was restored
+	request := team.LockOf(claim)
+	request.TTL = ttl
 	ctx = context.WithoutCancel(ctx) // a grant must not go unnoticed
-	acquire := func(c *db.Conn) (db.Lock, error) { return c.Acquire(ctx, request) }
-	if lock, err = l.ask(ctx, acquire); errors.Is(err, db.ErrAway) {
-		if lock, err = l.ask(ctx, acquire); err != nil {
-			err = fmt.Errorf("%w; if it granted the lock just before, that expires in %s", err, schema.FormatDuration(request.TTL))
-		}
-	}
-	return lock, err
-}
-
-func (l *teamLock) showGrant(ctx context.Context, anchor func() error) error {
-	_, err := l.access.Update(ctx, access.Anyone, func(tx *store.Tx) error {
-		run := ""
-		if anchor != nil {
-			if err := anchor(); err != nil {
-				return err
-			}
-			run = l.grant.Token
-		}
-		team.ShowLock(tx, l.grant, run)
-		tx.Touch(l.access.Persona)
-		return nil
-	})
-	return err
-}
-
-func (l *teamLock) show(ctx context.Context, lock db.Lock) error {
-	_, err := l.access.Update(ctx, access.Anyone, func(tx *store.Tx) error {
-		if team.ShowLock(tx, lock, "") && !lock.Locked {
-			tx.Touch(l.access.Persona)
-		}
-		return nil
-	})
-	return err
-}
-
-func (l *teamLock) release(ctx context.Context, _ string, force bool) error {
-	lock, err := l.read(ctx)
-	switch {
-	case err != nil, !lock.Locked:
-	case !force && lock.Running:
-		return heldError(shown(lock), stillRunning)
-	case !force && !schema.SamePersona(lock.LockedBy, l.access.Persona):
-		return heldError(shown(lock), onlyItsHolder)
-	default:
-		lock, err = l.free(ctx, lock.Token)
-	}
+	locks, err := t.request(ctx, request)
 	if err != nil {
-		return team.Explain(err, lockNeedsDatabase)
+		return Grant{}, team.Explain(err, needsDatabase)
 	}
-	if local, _, err := l.local(); err == nil && !lock.Locked && local.Locked {
-		return localLock{l.access}.release(ctx, Infra, force)
+	grant := team.GrantOf(locks.Named(claim.Name))
+	if grant.ID != claim.ID {
+		return Grant{}, &heldError{grant}
 	}
-	return l.show(ctx, lock)
+	return grant, nil
 }
 
-func (l *teamLock) giveBack(ctx context.Context, _ schema.InfraLock) {
-	const patience = 5 * time.Second
-	asking, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
-	lock, err := l.free(asking, l.grant.Token)
-	if errors.Is(err, db.ErrAway) && asking.Err() == nil { // the connection may have broken long ago
-		lock, err = l.free(asking, l.grant.Token)
+// request asks for a lock. If the answer is lost, it asks again under the same token.
+func (t *teamBackend) request(ctx context.Context, request db.Lock) (db.Locks, error) {
+	t.askedAt = time.Now()
+	acquire := func(c *db.Conn) (db.Locks, error) { return c.Acquire(ctx, request) }
+	locks, err := t.ask(ctx, acquire)
+	if !errors.Is(err, db.ErrAway) {
+		return locks, err
 	}
+	locks, err = t.ask(ctx, acquire)
 	if err != nil {
-		l.access.Warnf("%v; the infra lock stays held until it expires, or until this machine reaches the database", err)
-	} else if err := l.show(ctx, lock); err != nil {
-		l.access.Warnf("%v; the infra lock is free all the same", err)
+		return locks, fmt.Errorf("%w; if it granted the lock just before, that expires in %s", err, schema.FormatDuration(request.TTL))
 	}
+	return locks, nil
 }
 
-// keep renews the grant until ctx ends. It returns early if the lock was broken, or if a quarter of the TTL is left
-// and the database has not confirmed a renewal.
-func (l *teamLock) keep(ctx context.Context, _ schema.InfraLock, ttl time.Duration) error {
+func (t *teamBackend) release(ctx context.Context, grant Grant) error {
+	release := func(c *db.Conn) (db.Locks, error) { return c.Release(ctx, team.LockOf(grant)) }
+	_, err := t.ask(ctx, release)
+	if errors.Is(err, db.ErrAway) && ctx.Err() == nil { // the connection may have broken long ago
+		_, err = t.ask(ctx, release)
+	}
+	return team.Explain(err, needsDatabase)
+}
+
+// checkFresh refuses to start a command under a grant that has almost expired.
+func (t *teamBackend) checkFresh(grant Grant, ttl time.Duration) error {
+	if time.Since(t.askedAt) > ttl-ttl/4 {
+		return access.Fail(nil, "give a longer --ttl", "acquire %s: it had almost expired before the command could start", Title(grant.Name))
+	}
+	return nil
+}
+
+// keep returns early if the lock was broken, or if a quarter of the TTL is left and the database has not confirmed a
+// renewal.
+func (t *teamBackend) keep(ctx context.Context, grant Grant, ttl time.Duration) error {
 	var problem error
 	for {
 		// The wall clock counts the time that a laptop slept, and the other one cannot be set back.
-		used := max(time.Since(l.askedAt), time.Since(l.askedAt.Round(0)))
+		used := max(time.Since(t.askedAt), time.Since(t.askedAt.Round(0)))
 		left := ttl - ttl/4 - used
 		if left <= 0 {
-			return &lapse{cmp.Or(problem, errors.New("this machine stood still")), ttl - used}
+			return &renewalError{cmp.Or(problem, errors.New("this machine stood still")), ttl - used}
 		}
 		asking, cancel := context.WithTimeout(ctx, min(left, max(ttl/8, 2*time.Second), 10*time.Second))
-		err := l.confirm(asking, used >= ttl/4)
+		err := t.confirm(asking, grant, used >= ttl/4)
 		cancel()
 		switch {
 		case errors.Is(err, errLost):
 			return err
 		case err != nil && problem == nil && ctx.Err() == nil:
-			l.access.Warnf("renew the infra lock: %v; unless that works within %s, the command is stopped", err, left.Round(time.Second))
+			t.access.Warnf("renew %s: %v; unless that works within %s, the command is stopped", Title(grant.Name), err, left.Round(time.Second))
 		}
 		problem = err
 		select {
 		case <-ctx.Done():
 			return nil
-		case <-time.After(min(ttl/8, time.Second, ttl-ttl/4-time.Since(l.askedAt))):
+		case <-time.After(min(ttl/8, time.Second, ttl-ttl/4-time.Since(t.askedAt))):
 		}
 	}
 }
 
 // confirm checks that the grant stands, and renews it if that is due.
-func (l *teamLock) confirm(ctx context.Context, renew bool) error {
+func (t *teamBackend) confirm(ctx context.Context, grant Grant, renew bool) error {
 	asked := time.Now()
-	lock, err := l.ask(ctx, func(c *db.Conn) (db.Lock, error) {
+	locks, err := t.ask(ctx, func(c *db.Conn) (db.Locks, error) {
 		if renew {
-			return c.Renew(ctx, l.grant.Token)
+			return c.Renew(ctx, team.LockOf(grant))
 		}
-		return c.Lock(ctx)
+		return c.Locks(ctx)
 	})
 	switch {
 	case err != nil:
 		return err
-	case lock.Token != l.grant.Token:
+	case locks.Named(grant.Name).Token != grant.ID:
 		return errLost
 	case renew:
-		l.askedAt = asked
-		_ = l.show(ctx, lock) // the file only shows the lock, and the next renewal tries again
+		t.askedAt = asked
+		show(ctx, t.access, grant, "")
 	}
 	return nil
 }
 
-// A lapse says that the lock could not be renewed, and how long it still holds.
-type lapse struct {
+// A renewalError says that a lock could not be renewed, and how long it still holds.
+type renewalError struct {
 	cause error
 	left  time.Duration
 }
 
-func (e *lapse) Error() string {
-	return "the infra lock could not be renewed in time: " + e.cause.Error()
+func (e *renewalError) Error() string {
+	return "its lock could not be renewed in time: " + e.cause.Error()
 }

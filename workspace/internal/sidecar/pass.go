@@ -16,7 +16,7 @@ import (
 const (
 	idleWait   = 10 * time.Minute       // for what falls due by the clock
 	spoolWait  = 500 * time.Millisecond // for a writer that still holds a displaced file
-	retryWait  = 2 * time.Second        // after a failure, and while a command holds the infra lock
+	retryWait  = 2 * time.Second        // after a failure, and while memory.json shows a grant of the infra lock
 	repairWait = 2 * time.Second        // of quiet, before a broken file is repaired
 )
 
@@ -129,7 +129,7 @@ func (s *sidecar) runPolicies(ctx context.Context, tx *store.Tx) policyRun {
 // nextDue returns the time until the infra lock may have to be shown as free.
 func nextDue(tx *store.Tx) time.Duration {
 	switch lock := tx.Memory().InfraLock(); {
-	case tx.Notes.Lease != nil && tx.Notes.Lease.Running:
+	case tx.ShowsGrant():
 		return retryWait
 	case lock.Locked && !lock.ExpiresAt.IsZero():
 		return min(idleWait, max(lock.ExpiresAt.Sub(tx.Now), time.Second))

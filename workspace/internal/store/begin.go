@@ -32,6 +32,7 @@ func (tx *Tx) begin(rebuild bool) error {
 	tx.Notes = tx.ledger.Notes
 	tx.FromGit = tx.ledger.FromGit
 	versions := tx.versions()
+	tx.separateLock(versions)
 	if !tx.ledger.exists() {
 		versions = tx.adopt(versions)
 	} else {
@@ -42,7 +43,6 @@ func (tx *Tx) begin(rebuild bool) error {
 	}
 	tx.noteJoining()
 	tx.State = tx.newState()
-	lock := tx.current.InfraLock()
 	if err := tx.reinstate(); err != nil { // first, so that no newcomer takes the id of a lost learning
 		return err
 	}
@@ -52,7 +52,8 @@ func (tx *Tx) begin(rebuild bool) error {
 		return err
 	}
 	tx.FromGit = tx.FromGit && len(versions) == 0 && len(tx.repairs) == 0
-	tx.enforceLease(!tx.Memory().InfraLock().Equal(lock))
+	tx.noteSavedFields(versions)
+	tx.layLockOver(versions)
 	tx.merges = len(tx.Changes())
 	if !tx.env.OwnOnly {
 		tx.Reach()

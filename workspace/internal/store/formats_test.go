@@ -45,7 +45,7 @@ func TestTeamNotesFollowTheGivenClock(t *testing.T) {
 	w.env.Team = true
 	w.env.Now = func() time.Time { return now }
 	w.add("added")
-	if got := w.TeamNotes().ChangedAt; !got.Equal(now) {
+	if got := w.Notes().Team.ChangedAt; !got.Equal(now) {
 		t.Errorf("changed at %v", got)
 	}
 }

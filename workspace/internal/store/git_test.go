@@ -10,7 +10,6 @@ import (
 	"testing"
 
 	"github.com/memkeep/memkeep/archiver"
-	"github.com/memkeep/memkeep/schema"
 )
 
 // A repo is a world in a git repository. If it is watched, the watch makes a pass after each git command.
@@ -180,21 +179,6 @@ func TestGitConflictIsLeftToAPerson(t *testing.T) {
 	r.env.Passive = false
 	r.repair()
 	r.expect("old1 new1 new2 ours theirs")
-}
-
-func TestLeaseOutlastsGit(t *testing.T) {
-	eachRepo(t, func(t *testing.T, r repo) {
-		r.do(func(tx *Tx) error {
-			tx.Notes.Lease = &Lease{InfraLock: schema.InfraLock{Locked: true, LockedBy: "@Watchdog"}}
-			tx.SetLock(tx.Notes.Lease.InfraLock, "taken")
-			return nil
-		})
-		r.git("reset", "-q", "--hard")
-		r.expectClean()
-		if r.pass(); r.read().InfraLock().LockedBy != "@Watchdog" {
-			t.Error("git released the lock")
-		}
-	})
 }
 
 func TestDirectEditThatIsCommittedAtOnceDropsNothing(t *testing.T) {

@@ -39,10 +39,11 @@ func (l ledger) exists() bool { return l.Format != 0 }
 
 // Notes is the part of the ledger that operations read and set. It is committed with their changes.
 type Notes struct {
-	// Lease is the infra lock as the lock command granted it. It outranks what git puts in memory.json.
+	// Lock is the grant of the infra lock that memory.json is to show.
+	Lock ShownLock `json:"shown_lock,omitzero"`
+	// Lease and Fence are the grant and the last fence that an earlier release kept here.
 	Lease *Lease `json:"lease,omitempty"`
-	// Fence is the number of the last grant.
-	Fence int64 `json:"fence,omitempty"`
+	Fence int64  `json:"fence,omitempty"`
 	// Since is when memkeep first wrote here, and AuditedAt when the policies last ran.
 	Since     time.Time `json:"since,omitzero"`
 	AuditedAt time.Time `json:"audited_at,omitzero"`

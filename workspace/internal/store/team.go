@@ -1,12 +1,11 @@
 package store
 
 import (
-	"slices"
 	"time"
 
-	"github.com/memkeep/memkeep/archiver"
 	"github.com/memkeep/memkeep/internal/disk"
 	"github.com/memkeep/memkeep/schema"
+	"github.com/memkeep/memkeep/workspace/internal/fieldtime"
 )
 
 // TeamNotes is what the exchange with a team must have committed together with the two files.
@@ -20,12 +19,10 @@ type TeamNotes struct {
 	// Changes counts the commits that changed something, and ChangedAt is the time of the first after an exchange.
 	Changes   int64     `json:"changes,omitempty"`
 	ChangedAt time.Time `json:"changed_at,omitzero"`
-	// StateAt is when this machine last changed the state.
+	// FieldTimes says when this machine last changed each field of the state.
+	FieldTimes fieldtime.Times `json:"field_times,omitempty"`
+	// StateAt is when an earlier release last changed any of them here.
 	StateAt time.Time `json:"state_at,omitzero"`
-	// Run names the grant of the infra lock that a command on this machine holds.
-	Run string `json:"run,omitempty"`
-	// LockAt is when, by the database's clock, the infra lock was as memory.json shows it.
-	LockAt time.Time `json:"lock_at,omitzero"`
 }
 
 func (tx *Tx) noteJoining() {
@@ -46,8 +43,8 @@ func (tx *Tx) noteChange(c *commit) {
 	if !team.Joined || len(c.changes) <= len(tx.displaced) {
 		return
 	}
-	if team.Received == tx.ledger.Team.Received && setsState(c.changes) || setsState(tx.Changes()[:tx.merges]) {
-		team.StateAt = tx.Now.UTC()
+	if team.Received == tx.ledger.Team.Received { // otherwise the change is the team's
+		team.stamp(tx.mergedFields, tx.unshownMemory().Fields, tx.Now)
 	}
 	team.Changes++
 	if !team.ChangedAt.After(tx.env.SyncedAt) {
@@ -55,22 +52,20 @@ func (tx *Tx) noteChange(c *commit) {
 	}
 }
 
-func setsState(changes []archiver.Change) bool {
-	return slices.ContainsFunc(changes, func(c archiver.Change) bool { return c.Action == archiver.StateSet })
-}
-
-// StateChangedAt returns when this machine last changed the state, counting a direct edit that this pass has merged.
-func (tx *Tx) StateChangedAt() time.Time {
-	if setsState(tx.Changes()[:tx.merges]) {
-		return tx.Now
+// noteSavedFields dates the fields that direct edits have changed by the last save, which may be long before this pass.
+func (tx *Tx) noteSavedFields(merged []version) {
+	tx.mergedFields = tx.Memory().Fields
+	if !tx.Notes.Team.Joined || len(merged) == 0 {
+		return
 	}
-	return tx.Notes.Team.StateAt
+	age := max(0, time.Since(merged[len(merged)-1].Modified)) // a file's time is on the wall clock
+	tx.Notes.Team.stamp(tx.current.Fields, tx.mergedFields, tx.Now.Add(-age))
 }
 
-// TeamNotes returns the notes of the last commit, at far less cost than a view. They are empty if they cannot be read.
-func (s *Store) TeamNotes() TeamNotes {
-	l, _ := s.loadLedger()
-	return l.Team
+func (n *TeamNotes) stamp(before, after schema.Value, at time.Time) {
+	if before != after {
+		n.FieldTimes = n.FieldTimes.Stamped(before, after, at)
+	}
 }
 
 // Hits returns the times of each learning's latest hits, oldest first.

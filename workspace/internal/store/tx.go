@@ -20,6 +20,8 @@ type Env struct {
 	Mint func(next int64) string
 	// BeforeTrim, if set, runs in each update that is no dry run, after the update's function. It may run more than once.
 	BeforeTrim func(*Tx) error
+	// Grant, if set, returns the infra lock as a command gave it. It is passed the ledger's lease, which may be nil.
+	Grant func(*Lease) Grant
 	// Team is true if a team database is configured. SyncedAt is when the last complete exchange with it began.
 	Team     bool
 	SyncedAt time.Time
@@ -77,7 +79,10 @@ type Tx struct {
 	saves   savesByRevision
 	gitText string // the bytes that git put there, if they were met in this pass
 
-	displaced    []archiver.Change     // what happened before git replaced the file
+	lock         lockPass
+	mergedFields schema.Value // the state once the writers' versions were merged
+
+	displaced    []archiver.Change     // what happened outside the state: before git replaced the file, or to a lock
 	merges       int                   // how many of the state's changes came from writers
 	purgedBefore map[schema.Key]string // what was purged before this pass changed anything
 	repairs      []Repair

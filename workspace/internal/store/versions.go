@@ -73,7 +73,7 @@ func (tx *Tx) adopt(versions []version) []version {
 			tx.current.Fields = tx.current.Fields.With(m.Name, m.Value)
 		}
 	default:
-		tx.current = tx.live.memory
+		tx.current = versions[len(versions)-1].memory // the live one, without a shown lock
 		versions = versions[:len(versions)-1]
 		if tx.writing && tx.store.lastFromGit([]string{tx.live.Text}) == 0 {
 			tx.FromGit = true

@@ -254,14 +254,14 @@ func TestWhatIsTakenAwayLocallyStaysForTheTeam(t *testing.T) {
 	checkout := func(m *machine) { m.git("checkout", ".") }
 	forget := func(m *machine) { check(os.RemoveAll(m.path(".memkeep"))) }
 	for name, takeAway := range map[string]func(*machine){
-		"checkout":             checkout,
-		"checkout, then a set": func(m *machine) { checkout(m); m.ok(m.SetState(ctx, "context_handoff.note", "x")) },
-		"checkout of one file": func(m *machine) { m.git("checkout", m.MemoryPath()) },
-		"local folder":         forget,
-		"checkout and folder":  func(m *machine) { checkout(m); forget(m) },
-		"archive":              func(m *machine) { check(os.Remove(m.path("archived_memory.json"))) },
-		"damaged book":         func(m *machine) { m.write(".memkeep/team/book", strings.Repeat("junk", 9000)) },
-		"book cut short":       func(m *machine) { m.write(".memkeep/team/book", m.read(".memkeep/team/book")[:9000]) },
+		"checkout":                checkout,
+		"checkout, then a set":    func(m *machine) { checkout(m); m.ok(m.SetState(ctx, "context_handoff.note", "x")) },
+		"checkout of one file":    func(m *machine) { m.git("checkout", m.MemoryPath()) },
+		"local folder":            forget,
+		"checkout and folder":     func(m *machine) { checkout(m); forget(m) },
+		"archive":                 func(m *machine) { check(os.Remove(m.path("archived_memory.json"))) },
+		"damaged sync database":   func(m *machine) { m.write(".memkeep/team/book", strings.Repeat("junk", 9000)) },
+		"sync database cut short": func(m *machine) { m.write(".memkeep/team/book", m.read(".memkeep/team/book")[:9000]) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			a, b := newGroup(t).pair()

@@ -4,25 +4,67 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/google/uuid"
 
+	"github.com/memkeep/memkeep/workspace/internal/access"
 	"github.com/memkeep/memkeep/workspace/internal/evidence"
 	"github.com/memkeep/memkeep/workspace/internal/redact"
 	"github.com/memkeep/memkeep/workspace/internal/team/db"
 )
 
-// shareEvidence needs no staging: an entry never changes, and both sides store each id once.
-func (x *exchange) shareEvidence(ctx context.Context) error {
+// sharedEvidence is the local evidence and the TTL of its window.
+type sharedEvidence struct {
+	*evidence.Store
+	ttl time.Duration
+}
+
+// sharedEvidence returns nil unless the config shares evidence.
+func (r *Replica) sharedEvidence() (*sharedEvidence, error) {
+	if !r.Env.Config.ShareEvidence {
+		return nil, nil
+	}
+	ttl, err := evidence.ParseTTL(r.access.Getenv(evidence.TTLVariable))
+	if err != nil {
+		return nil, access.Fail(access.ErrBadRequest, "unset it for a window of 14 days", "%w", err)
+	}
+	_ = r.Store.EnsureLocal() // so that the folder is as private as memory.json; readers do without it
+	return &sharedEvidence{evidence.New(r.Store.Path(), ttl), ttl}, nil
+}
+
+// EditWindow does to the team's short-term window what was just done to the local one, if evidence is shared. The verb
+// is clear, prune or rebuild.
+func (r *Replica) EditWindow(ctx context.Context, verb string) error {
+	shared, err := r.sharedEvidence()
+	if err != nil || shared == nil {
+		return err
+	}
+	conn, err := r.Connect(ctx)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	switch verb {
+	case "clear":
+		return conn.ClearWindow(ctx)
+	case "prune":
+		return conn.PruneWindow(ctx)
+	}
+	return conn.RebuildWindow(ctx, shared.ttl)
+}
+
+// exchangeEvidence needs no staging: an entry never changes, and both sides store each id once.
+func (x *exchange) exchangeEvidence(ctx context.Context, shared *sharedEvidence) error {
 	for {
 		entries, next, err := x.conn.PullEvidence(ctx, x.checkpoint.EvidenceReceived)
 		if err != nil {
 			return err
 		}
 		if len(entries) == 0 {
-			return x.sendEvidence(ctx)
+			return x.sendEvidence(ctx, shared)
 		}
-		added, err := x.Evidence.Merge(ctx, slices.DeleteFunc(entries, isUnfit), x.Env.Now())
+		added, err := shared.Merge(ctx, slices.DeleteFunc(entries, isUnfit), x.Env.Now())
 		if err != nil {
 			return err
 		}
@@ -35,14 +77,15 @@ func (x *exchange) shareEvidence(ctx context.Context) error {
 	}
 }
 
-func (x *exchange) sendEvidence(ctx context.Context) error {
+func (x *exchange) sendEvidence(ctx context.Context, shared *sharedEvidence) error {
 	for {
-		entries, next, err := x.Evidence.After(x.checkpoint.EvidenceSent, db.MaxEntries)
+		entries, next, err := shared.After(x.checkpoint.EvidenceSent, db.MaxEntries)
 		if err != nil || next == x.checkpoint.EvidenceSent {
 			return err
 		}
-		if entries, err = x.unsentEvidence(ctx, entries); err == nil && len(entries) > 0 {
-			err = x.conn.PushEvidence(ctx, entries, x.TTL)
+		entries, err = x.unsentEvidence(ctx, entries)
+		if err == nil && len(entries) > 0 {
+			err = x.conn.PushEvidence(ctx, entries, shared.ttl)
 		}
 		if err != nil {
 			return err
@@ -67,7 +110,9 @@ func (x *exchange) unsentEvidence(ctx context.Context, entries []evidence.Entry)
 	entries = slices.DeleteFunc(entries, func(e evidence.Entry) bool { return slices.Contains(held, strings.ToLower(e.ID)) })
 	for i := range entries {
 		e := &entries[i]
-		e.Text, e.User, e.Mood = redact.Secrets(e.Text), redact.Secrets(e.User), redact.Secrets(e.Mood)
+		e.Text = redact.Secrets(e.Text)
+		e.User = redact.Secrets(e.User)
+		e.Mood = redact.Secrets(e.Mood)
 		for j, tag := range e.Tags {
 			e.Tags[j] = redact.Secrets(tag)
 		}

@@ -7,7 +7,6 @@ import (
 	"math/rand/v2"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -17,6 +16,7 @@ import (
 	"github.com/memkeep/memkeep/internal/pgtest"
 	"github.com/memkeep/memkeep/schema"
 	"github.com/memkeep/memkeep/workspace"
+	"github.com/memkeep/memkeep/workspace/internal/access"
 	"github.com/memkeep/memkeep/workspace/internal/store"
 	"github.com/memkeep/memkeep/workspace/internal/team"
 	"github.com/memkeep/memkeep/workspace/internal/team/db"
@@ -116,27 +116,27 @@ func TestACrashAtEachLocalStep(t *testing.T) {
 	}
 }
 
-// crashingSync stops all writing at a step. If the exchange has fewer, it dies between its local commit and the book's.
+// crashingSync stops all writing at a step. If the exchange has fewer, it dies between its local commit and the sync database's.
 func (m *machine) crashingSync(step int) (crashed bool) {
-	const book = ".memkeep/team/book"
+	const syncDB = ".memkeep/team/book"
 	var staged string
-	s := store.New(filepath.Dir(m.MemoryPath()))
-	s.Disk.Fault = func(_, path string) error {
+	h := must(access.New(m.Root(), access.Options(m.options(""))))
+	h.ExtendEnv = func(env store.Env) store.Env { return team.ExtendEnv(h, env) }
+	r := must(team.Open(h, access.Anyone))
+	conn := must(r.Connect(ctx))
+	defer conn.Close()
+	h.Store.Disk.Fault = func(_, path string) error {
 		if step--; step < 0 {
 			return disk.ErrHalted
 		}
 		if strings.HasSuffix(path, "pending") {
-			staged = m.read(book)
+			staged = m.read(syncDB)
 		}
 		return nil
 	}
-	target := must(db.Parse(m.env["MEMKEEP_DATABASE_URL"], m.env["MEMKEEP_WORKSPACE"]))
-	conn := must(target.Connect(ctx))
-	defer conn.Close()
-	r := team.Replica{Store: s, Env: store.Env{Config: schema.DefaultConfig(), Now: time.Now, Team: true}, Target: target}
 	if _, err := r.Exchange(ctx, conn); step >= 0 {
 		check(err)
-		m.write(book, staged)
+		m.write(syncDB, staged)
 	}
 	return step < 0
 }
@@ -206,37 +206,6 @@ func TestAServerRestart(t *testing.T) {
 	check(s.Resume())
 	eventually(t, "both have all", func() bool { return len(a.stored()) == 3 && differ(a, b) == "" })
 	equal(t, "the lock", must(b.LockStatus(ctx)).String(), held.String())
-}
-
-func TestADatabaseRestoredFromABackup(t *testing.T) {
-	g := newGroup(t).withOwnTables()
-	a, b := g.pair()
-	id, doomed := a.add("kept"), a.add("doomed")
-	settle(2, a, b)
-	var backup, restore string
-	for _, table := range []string{"memkeep_workspaces", "memkeep_commits", "memkeep_learnings", "memkeep_locks"} {
-		backup += fmt.Sprintf("create table old_%s as table %[1]s;", table)
-		restore += fmt.Sprintf("insert into %s table old_%[1]s;", table)
-	}
-	g.sql(backup)
-	a.replace("fix for kept", "better")
-	a.add("later")
-	a.ok(a.Purge(ctx, doomed))
-	a.ok(a.SetState(ctx, "health_status.overall", "CRITICAL"))
-	fence := must(a.AcquireLock(ctx, workspace.LockRequest{})).Fence
-	settle(2, a, b)
-	g.sql("delete from memkeep_workspaces;" + restore)
-	c := g.machine()
-	for n := range 8 { // the counter passes the others' cursors
-		c.add(fmt.Sprint("after ", n))
-		c.sync()
-	}
-	settle(10, a, b, c)
-	equal(t, "on the new machine", c.show(id).Resolution()+" "+c.state("health_status.overall"), "better CRITICAL")
-	equal(t, "the fence", must(a.AcquireLock(ctx, workspace.LockRequest{})).Fence, fence+1)
-
-	g.sql("delete from memkeep_workspaces")
-	settle(10, b, a, g.machine())
 }
 
 func TestASilentDatabaseIsAskedOnlyOnceInAWhile(t *testing.T) {

@@ -42,10 +42,10 @@ func (x *exchange) takeHits(u *update, hits []db.Hit) error {
 		return nil
 	}
 	local, fresh := x.Store.Hits(), map[int64][]string{}
-	err := x.syncDB.read(func(p syncTx) error {
+	err := x.syncDB.read(func(tx syncTx) error {
 		for _, h := range hits {
 			if _, ok := u.Hits[h.ID]; !ok {
-				u.Hits[h.ID] = p.hits(h.ID)
+				u.Hits[h.ID] = tx.hits(h.ID)
 			}
 			u.Hits[h.ID] = raise(u.Hits[h.ID], h.At, h.Count)
 			have := unixTimes(local[h.ID])
@@ -63,22 +63,24 @@ func (x *exchange) takeHits(u *update, hits []db.Hit) error {
 
 // unsentHits returns the hits that the team lacks, on the learnings that it has or is about to get. It notes them in u.
 func (x *exchange) unsentHits(u *update, sending []put) (hits []db.Hit, err error) {
-	if u.Head.Hits = x.Store.HitsStamp(); u.Head.Hits == x.checkpoint.Hits {
+	u.Head.Hits = x.Store.HitsStamp()
+	if u.Head.Hits == x.checkpoint.Hits {
 		return nil, nil
 	}
 	isSent := map[string]bool{}
 	for _, p := range sending {
 		isSent[p.ID] = true
 	}
-	err = x.syncDB.read(func(p syncTx) error {
+	err = x.syncDB.read(func(tx syncTx) error {
 		for id, times := range x.Store.Hits() {
-			if b, ok := p.base(id); !isSent[id] && (!ok || !b.live()) {
+			if b, ok := tx.base(id); !isSent[id] && (!ok || !b.live()) {
 				continue
 			}
-			have, known := unixTimes(times), p.hits(id)
+			have, known := unixTimes(times), tx.hits(id)
 			for _, at := range slices.Compact(slices.Clone(have)) {
 				if raised := raise(known, at, count(have, at)); !slices.Equal(raised, known) {
-					known, u.Hits[id] = raised, raised
+					known = raised
+					u.Hits[id] = raised
 					hits = append(hits, db.Hit{ID: id, At: at, Count: count(have, at)})
 				}
 			}

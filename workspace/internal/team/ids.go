@@ -19,10 +19,18 @@ const (
 	claimWait  = 1500 * time.Millisecond
 )
 
-// OfflineID returns an id that no other machine gives out, without asking any.
-func OfflineID(n int64) string { return withSuffix(n, rand.Text()) }
+// FreeID returns the id that was claimed for a new learning if it is free here. Otherwise it returns one that no other
+// machine gives out, without asking any.
+func FreeID(tx *store.Tx, claimed string) string {
+	for id := claimed; ; id = withSuffix(tx.Records().Highest+1, rand.Text()) {
+		_, _, taken := tx.Find(id)
+		if id != "" && !taken && !tx.WasPurged(id) {
+			return id
+		}
+	}
+}
 
-// SteadyIDs is OfflineID for learnings that come without an id. The suffix follows from the machine, the folder and the
+// SteadyIDs gives such ids to the learnings that come without one. The suffix follows from the machine, the folder and the
 // number, so that a reader shows the id that the next writer will store.
 func SteadyIDs(folder string) func(int64) string {
 	host, _ := os.Hostname() // without it the suffix is less distinct, and a clash is still dealt with
@@ -44,14 +52,15 @@ func isOfflineID(id string) bool {
 // ClaimID asks the database for the id of a learning that is about to be added. It returns "" if the learning is here
 // already, or if the database does not answer soon or lately did not. A claim whose answer is lost costs only a number.
 func (r *Replica) ClaimID(ctx context.Context, l schema.Learning) (id string, err error) {
-	if r.syncStatus().isResting() {
+	if r.syncStatus().isResting(r.Env.Now()) {
 		return "", nil
 	}
 	var floor int64
 	var known bool
 	err = r.Store.View(r.Env, func(tx *store.Tx) error {
 		found, ok := tx.FindContent(l.Key())
-		floor, known = tx.Records().Highest, ok && found.Key() == l.Key()
+		floor = tx.Records().Highest
+		known = ok && found.Key() == l.Key()
 		return nil
 	})
 	if err != nil || known {
@@ -63,20 +72,20 @@ func (r *Replica) ClaimID(ctx context.Context, l schema.Learning) (id string, er
 	began := time.Now()
 	ctx, cancel := context.WithTimeout(ctx, claimWait)
 	defer cancel()
-	var body schema.Value
-	conn, err := r.Target.Connect(ctx)
-	if err == nil {
-		defer conn.Close()
-		id, body, err = conn.Claim(ctx, shared(l).Key(), floor)
-	}
+	conn, err := r.Connect(ctx)
 	if err != nil {
-		r.NoteFailure(err, time.Since(began))
 		return "", err
 	}
-	// An add brings back what was forgotten, but only if this machine has heard of that. Otherwise the news would hide it.
+	defer conn.Close()
+	id, body, err := conn.Claim(ctx, shared(l).Key(), floor)
+	if err != nil {
+		r.noteFailure(err, time.Since(began))
+		return "", err
+	}
+	// An add brings back what was forgotten, but only if this machine has heard of that. Otherwise the next exchange would hide it.
 	if theirs, err := schema.ParseLearning(string(body)); err == nil && theirs.Hidden() {
 		if _, err := r.Exchange(ctx, conn); err != nil {
-			r.Warn("the team has forgotten this learning; after the next sync, `memkeep restore` brings it back")
+			r.access.Warnf("the team has forgotten this learning; after the next sync, `memkeep restore` brings it back")
 		}
 	}
 	return id, nil

@@ -3,6 +3,7 @@ package team_test
 import (
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"strings"
 	"sync"
@@ -61,16 +62,68 @@ func TestALockSetByHandHoldsOnItsMachine(t *testing.T) {
 	a.ok(a.AcquireLock(ctx, workspace.LockRequest{}))
 }
 
-func TestALockTakenWithNoDatabaseHoldsOnItsMachine(t *testing.T) {
+func TestALockTakenBeforeJoiningHoldsOnItsMachine(t *testing.T) {
 	a := newGroup(t).machine()
-	a.sync()
-	alone := must(workspace.Open(a.Root(), workspace.Options{Getenv: func(string) string { return "" }}))
-	a.ok(alone.AcquireLock(ctx, workspace.LockRequest{}))
+	a.ok(a.withoutVariables().LeaveTeam(ctx))
+	first := must(a.withoutVariables().AcquireLock(ctx, workspace.LockRequest{}))
 	a.sync()
 	fails(a.AcquireLock(ctx, workspace.LockRequest{}))(t, workspace.ErrLocked)
-	a.ok(alone.ReleaseLock(ctx, false))
+	a.ok(a.withoutVariables().ReleaseLock(ctx, false))
+	equal(t, "the fence", must(a.AcquireLock(ctx, workspace.LockRequest{})).Fence, first.Fence+1)
+}
+
+func TestNamedLocksAreTheTeams(t *testing.T) {
+	g := newGroup(t)
+	a, b := g.pair()
+	held := must(a.AcquireLock(ctx, workspace.LockRequest{Name: "stack/prod", Reason: "upgrade"}))
+	fails(b.AcquireLock(ctx, workspace.LockRequest{Name: "stack/prod"}))(t, workspace.ErrLocked)
+	b.ok(b.AcquireLock(ctx, workspace.LockRequest{Name: "stack/dev"}))
+	equal(t, "shown in memory.json", a.showsLock() || b.showsLock(), false)
+	a.sync()
+	for _, listed := range [][]workspace.LockState{must(a.Status()).Locks, must(b.Locks(ctx))} {
+		equal(t, "how many are held", len(listed), 2)
+		equal(t, "the second", listed[1].Name+listed[1].String(), "stack/prod"+held.String())
+	}
+	a.ok(a.ReleaseNamedLock(ctx, workspace.LockRelease{Name: "stack/prod"}))
+	equal(t, "the next fence", must(b.AcquireLock(ctx, workspace.LockRequest{Name: "stack/prod"})).Fence, held.Fence+1)
+}
+
+func TestShowingTheTeamsLockChangesNothingElse(t *testing.T) {
+	a, b := newGroup(t).pair()
+	settle(0, a, b)
+	before := b.read("memory.json")
 	a.ok(a.AcquireLock(ctx, workspace.LockRequest{}))
-	fails(alone.AcquireLock(ctx, workspace.LockRequest{}))(t, workspace.ErrLocked)
+	b.sync()
+	equal(t, "shown", b.showsLock(), true)
+	a.ok(a.ReleaseLock(ctx, false))
+	b.sync()
+	equal(t, "the file", b.read("memory.json"), before)
+}
+
+func TestASessionsLockOnAnotherMachine(t *testing.T) {
+	a, b := newGroup(t).pair()
+	var session workspace.LockSession
+	a.ok(a.AcquireLock(ctx, workspace.LockRequest{Session: &session}))
+	a.ok(a.ReleaseNamedLock(ctx, workspace.LockRelease{Session: &session}))
+	a.ok(a.AcquireLock(ctx, workspace.LockRequest{Session: &session}))
+	fails(a.ReleaseLock(ctx, false))(t, workspace.ErrLocked)
+	fails(b.ReleaseLock(ctx, false))(t, workspace.ErrLocked)
+	session.Close()
+	fails(b.as("@Watchdog").ReleaseLock(ctx, false))(t, workspace.ErrLocked)
+	equal(t, "held until it was released", must(b.ReleaseNamedLock(ctx, workspace.LockRelease{})).Locked, true)
+}
+
+func TestACopyOfTheFolderLeavesTheOriginalsLockAlone(t *testing.T) {
+	a, b := newGroup(t).pair()
+	ended := a.run(time.Hour, ":")
+	root := t.TempDir()
+	check(os.CopyFS(root, os.DirFS(a.Root())))
+	copied := must(workspace.Open(root, a.options("")))
+	a.ok(copied.Sync(ctx, workspace.SyncOptions{}))
+	fails(copied.AcquireLock(ctx, workspace.LockRequest{}))(t, workspace.ErrLocked)
+	fails(b.AcquireLock(ctx, workspace.LockRequest{}))(t, workspace.ErrLocked)
+	a.write("done", "")
+	check(<-ended)
 }
 
 func TestTheLockGoesByTheDatabasesClock(t *testing.T) {

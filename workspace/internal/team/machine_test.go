@@ -76,8 +76,10 @@ func (g *group) machine() *machine {
 	m := &machine{t: g.T, link: must(g.server.NewLink())}
 	g.Cleanup(m.link.Close)
 	root := g.TempDir()
+	home := g.TempDir()
 	m.env = map[string]string{
 		"MEMKEEP_DATABASE_URL": strings.Replace(g.url, g.server.Addr, m.link.Addr, 1), "MEMKEEP_WORKSPACE": g.name, "XDG_CACHE_HOME": root,
+		"HOME": home, "APPDATA": home,
 	}
 	var err error
 	m.Workspace, _, err = workspace.Init(g.Context(), root, m.options(""))
@@ -102,6 +104,18 @@ func (m *machine) options(persona string) workspace.Options {
 
 func (m *machine) as(persona string) *workspace.Workspace {
 	return must(workspace.Open(m.Root(), m.options(persona)))
+}
+
+// withoutVariables opens the workspace as a process does that gets only the user's home folder.
+func (m *machine) withoutVariables() *workspace.Workspace {
+	options := m.options("")
+	options.Getenv = func(name string) string {
+		if strings.HasPrefix(name, "MEMKEEP_") {
+			return ""
+		}
+		return m.env[name]
+	}
+	return must(workspace.Open(m.Root(), options))
 }
 
 func (m *machine) warned(text string) bool {
@@ -242,7 +256,7 @@ func differ(a, b *machine) string {
 			if _, twice := held[i][l.ID()]; twice {
 				return l.ID() + " stands twice"
 			}
-			for _, field := range []schema.Field{"tier", "previous_tier", "promoted_at", "demoted_at", "archive_reason", "candidate_since"} {
+			for _, field := range []schema.Field{"tier", "previous_tier", "promoted_at", "demoted_at", "archive_reason", "candidate_since", "edited_at"} {
 				l = l.With(field, "")
 			}
 			held[i][l.ID()] = l.Value()

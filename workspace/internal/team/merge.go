@@ -4,26 +4,29 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/memkeep/memkeep/schema"
 	"github.com/memkeep/memkeep/workspace/internal/store"
 	"github.com/memkeep/memkeep/workspace/internal/team/db"
 )
 
-// news is what the team said, and is to be taken into the local files.
+// remoteChanges is what the team said, and is to be merged into the local files.
 type remoteChanges struct {
 	rows   []db.Row
 	purges []schema.Key
 	claims []db.Claim
 	page   *db.Page // if it was pulled; otherwise it was asked for, by a machine that has caught up
 	puts   []put    // about to be sent, but doubtful
+	// clockAhead is how far the database's clock is ahead of this machine's.
+	clockAhead time.Duration
 }
 
-// An intake takes news into one transaction of the local files. It makes no network call.
+// A remoteMerge takes remote changes into one transaction of the local files. It makes no network call.
 type remoteMerge struct {
 	remoteChanges
 	tx      *store.Tx
-	syncTx  syncTx
+	known   syncTx
 	journal *journal
 	next    *update
 	purged  map[schema.Key]string // the transaction's own record, which the rules keep current
@@ -36,180 +39,219 @@ type remoteMerge struct {
 	mergeResult
 }
 
-// intaken is what an intake found out.
+// mergeResult summarises the remote changes that were applied.
 type mergeResult struct {
 	received, renamed int
+	changedFiles      bool
 	twins             []db.End   // rows that say the same as another
 	own               []db.Claim // made by this machine
 	warnings          []string
 }
 
-func (in *remoteMerge) run() error {
-	in.purged, in.claimed, in.arriving = in.tx.Records().Purged, map[string]schema.Key{}, map[schema.Key]bool{}
-	for _, c := range in.claims {
-		in.claimed[c.ID] = c.Key
+func (m *remoteMerge) run() error {
+	m.purged = m.tx.Records().Purged
+	m.arriving = map[schema.Key]bool{}
+	m.claimed = map[string]schema.Key{}
+	for _, c := range m.claims {
+		m.claimed[c.ID] = c.Key
+		m.dropBaseIfReused(c.ID, c.Key)
 	}
-	if err := in.takeEnds(); err != nil {
+	for _, row := range m.rows {
+		m.dropBaseIfReused(row.ID, row.Keys...)
+	}
+	if err := m.takeEnds(); err != nil {
 		return err
 	}
 	// Edits go first: they may free content or an id for what is new.
-	var others []db.Row
-	for _, row := range in.rows {
-		theirs, ok := in.bodyOf(row)
+	others, err := m.takeEdits()
+	if err != nil {
+		return err
+	}
+	slices.SortFunc(others, func(a, b db.Row) int { return cmp.Compare(a.Born, b.Born) })
+	for _, row := range others {
+		m.vacate(row.ID)
+	}
+	for _, row := range others {
+		m.takeNew(row)
+	}
+	m.tx.Receive(m.arrivals)
+	if m.page != nil {
+		m.takeState()
+	}
+	err = m.vet()
+	m.noteTexts()
+	return err
+}
+
+// dropBaseIfReused deals with an id that a restored database has given out a second time. The learning that has the
+// keys is then another than the one that this machine knew under the id, however alike they are.
+func (m *remoteMerge) dropBaseIfReused(id string, keys ...schema.Key) {
+	b, known := m.base(id)
+	if !known || !b.live() || b.Era == m.next.Head.Era {
+		return
+	}
+	related := slices.Contains(keys, b.Key) || slices.Contains(keys, b.Origin) || m.journal.had(m.tx, id, keys)
+	if !related {
+		m.next.Bases[id] = base{Era: b.Era}
+	}
+}
+
+// takeEdits merges the rows whose learning is here under the same id, and returns the others.
+func (m *remoteMerge) takeEdits() (others []db.Row, err error) {
+	for _, row := range m.rows {
+		theirs, ok := m.bodyOf(row)
 		if !ok {
 			continue
 		}
-		switch ours, same := in.counterpart(row); {
-		case in.purgedHere(row):
-			if err := in.purgeRow(row, same); err != nil {
-				return err
+		switch ours, same := m.counterpart(row); {
+		case m.purgedHere(row):
+			if err := m.purgeRow(row, same); err != nil {
+				return nil, err
 			}
-			in.setBase(row, theirs)
+			m.setBase(row, theirs)
 		case same:
-			in.takeEdit(row, ours, theirs)
+			m.takeEdit(row, ours, theirs)
 		default:
 			others = append(others, row)
 		}
 	}
-	slices.SortFunc(others, func(a, b db.Row) int { return cmp.Compare(a.Born, b.Born) })
-	for _, row := range others {
-		in.vacate(row.ID)
-	}
-	for _, row := range others {
-		in.takeNew(row)
-	}
-	in.tx.Receive(in.arrivals)
-	if in.page != nil {
-		in.takeState()
-		showLock(in.tx, in.page.Lock)
-	}
-	err := in.vet()
-	in.noteTexts()
-	return err
+	return others, nil
 }
 
 // bodyOf passes over a row that has ended, and over one that somebody spoiled with SQL.
-func (in *remoteMerge) bodyOf(row db.Row) (schema.Learning, bool) {
+func (m *remoteMerge) bodyOf(row db.Row) (schema.Learning, bool) {
 	if row.Body == "" {
 		return schema.Learning{}, false
 	}
 	body, err := schema.ParseValue(string(row.Body))
 	if err != nil || !body.IsObject() || len(row.Keys) == 0 {
-		in.warnings = append(in.warnings, "the team's row for "+row.ID+" is not a learning, and is passed over")
-		in.next.Bases[row.ID] = base{Era: in.next.Head.Era - 1}
+		m.warnings = append(m.warnings, "the team's row for "+row.ID+" is not a learning, and is passed over")
+		m.next.Bases[row.ID] = base{Era: m.next.Head.Era - 1}
 		return schema.Learning{}, false
 	}
 	return without(schema.LearningOf(body), localFields()), true
 }
 
-func (in *remoteMerge) base(id string) (base, bool) {
-	if b, ok := in.next.Bases[id]; ok {
+func (m *remoteMerge) base(id string) (base, bool) {
+	if b, ok := m.next.Bases[id]; ok {
 		return b, true
 	}
-	return in.syncTx.base(id)
+	return m.known.base(id)
 }
 
-func (in *remoteMerge) setBase(row db.Row, theirs schema.Learning) {
-	in.next.Bases[row.ID] = newBase(theirs, in.next.Head.Era)
-	if in.teamPurged(theirs.Key()) { // it was added again
-		in.next.Purges[theirs.Key()] = false
+func (m *remoteMerge) setBase(row db.Row, theirs schema.Learning) {
+	b := newBase(theirs, m.next.Head.Era)
+	b.Origin = row.Origin()
+	m.next.Bases[row.ID] = b
+	if m.teamPurged(theirs.Key()) { // it was added again
+		m.next.Purges[theirs.Key()] = false
 	}
 }
 
 // noteTexts spares the next scan the parsing of what has just arrived, and has it follow what is in memory.json.
-func (in *remoteMerge) noteTexts() {
+func (m *remoteMerge) noteTexts() {
 	var follow []string
-	for id, b := range in.next.Bases {
-		l, tier, ok := in.tx.Find(id)
+	for id, b := range m.next.Bases {
+		l, tier, ok := m.tx.Find(id)
 		if ok && b.live() && b.matches(shared(l)) {
 			b.Local = localHash(l)
-			in.next.Bases[id] = b
+			m.next.Bases[id] = b
 		}
 		if b.live() && (tier == schema.L1 || b.Local == 0) {
 			follow = append(follow, id)
 		}
 	}
-	in.next.Head.follow(follow)
+	m.next.Head.follow(follow)
 }
 
 // counterpart returns the local learning with a row's id, and whether that is the row's learning rather than another.
-func (in *remoteMerge) counterpart(row db.Row) (schema.Learning, bool) {
-	l, _, ok := in.tx.Find(row.ID)
-	return l, ok && (slices.Contains(row.Keys, l.Key()) || in.isShared(l) || in.descends(l, row.Keys...))
+func (m *remoteMerge) counterpart(row db.Row) (schema.Learning, bool) {
+	l, _, ok := m.tx.Find(row.ID)
+	if !ok {
+		return l, false
+	}
+	return l, slices.Contains(row.Keys, l.Key()) || m.isShared(l) || m.descends(l, row.Keys...)
 }
 
 // descends reports whether a learning has one of the contents, or had it before a recent edit.
-func (in *remoteMerge) descends(l schema.Learning, keys ...schema.Key) bool {
+func (m *remoteMerge) descends(l schema.Learning, keys ...schema.Key) bool {
 	return slices.Contains(keys, shared(l).Key()) || slices.ContainsFunc(keys, func(key schema.Key) bool {
-		found, ok := in.tx.FindContent(key)
+		found, ok := m.tx.FindContent(key)
 		return ok && found.ID() == l.ID()
 	})
 }
 
 // isShared reports whether the team has had a local learning under its id.
-func (in *remoteMerge) isShared(l schema.Learning) bool {
-	b, ok := in.base(l.ID())
-	return ok && b.live() && (b.sharesHalf(shared(l)) || in.descends(l, b.Key))
+func (m *remoteMerge) isShared(l schema.Learning) bool {
+	b, ok := m.base(l.ID())
+	if !ok || !b.live() {
+		return false
+	}
+	return b.sharesHalf(shared(l)) || m.descends(l, b.Key)
 }
 
 // isClaimed reports whether the database gave a local learning its id.
-func (in *remoteMerge) isClaimed(l schema.Learning) bool {
-	key, ok := in.claimed[l.ID()]
-	return ok && (in.descends(l, key) || in.journal.wasAdded(l, key))
+func (m *remoteMerge) isClaimed(l schema.Learning) bool {
+	key, ok := m.claimed[l.ID()]
+	return ok && (m.descends(l, key) || m.journal.wasAdded(l, key))
 }
 
 // holder returns the learning that has exactly some content.
-func (in *remoteMerge) holder(key schema.Key) (schema.Learning, bool) {
-	l, ok := in.tx.FindContent(key)
+func (m *remoteMerge) holder(key schema.Key) (schema.Learning, bool) {
+	l, ok := m.tx.FindContent(key)
 	return l, ok && l.Key() == key
 }
 
 // vacate frees an id for the team's use.
-func (in *remoteMerge) vacate(id string) {
-	in.tx.Vacate(id, func() (next string) {
-		if in.renamed++; len(in.spare) == 0 {
-			in.lacking++
+func (m *remoteMerge) vacate(id string) {
+	m.tx.Vacate(id, func() (next string) {
+		m.renamed++
+		if len(m.spare) == 0 {
+			m.lacking++
 			return "" // this transaction is dropped, and made again with enough ids
 		}
-		next, in.spare = in.spare[0], in.spare[1:]
+		next = m.spare[0]
+		m.spare = m.spare[1:]
 		return next
 	})
 }
 
 // vet deals with what must not be sent as it is: an id that is promised to another learning or unfit for a key, and
 // purged text that git brought back.
-func (in *remoteMerge) vet() error {
-	for _, p := range in.puts {
-		_, isPurged := in.purged[p.Key]
-		switch l, _, ok := in.tx.Find(p.ID); {
-		case !ok || in.isShared(l) || shared(l).Key() != p.Key:
-		case in.isClaimed(l):
-			in.own = append(in.own, db.Claim{ID: p.ID, Key: in.claimed[p.ID]})
+func (m *remoteMerge) vet() error {
+	for _, p := range m.puts {
+		_, isPurged := m.purged[p.Key]
+		_, hasClaim := m.claimed[p.ID]
+		switch l, _, ok := m.tx.Find(p.ID); {
+		case !ok || shared(l).Key() != p.Key:
+		case m.isShared(l) && !hasClaim:
+		case m.isShared(l), m.isClaimed(l): // a restore can bring back the claim of a learning that had arrived
+			m.own = append(m.own, db.Claim{ID: p.ID, Key: m.claimed[p.ID]})
 		case isPurged:
-			if err := in.asTeamPurge(func() error { return in.eraseCopy(l) }); err != nil {
+			if err := m.asTeamPurge(func() error { return m.eraseCopy(l) }); err != nil {
 				return err
 			}
 		default:
-			in.vacate(p.ID)
+			m.vacate(p.ID)
 		}
 	}
 	return nil
 }
 
-func (in *remoteMerge) teamPurged(key schema.Key) bool {
-	if purged, ok := in.next.Purges[key]; ok {
+func (m *remoteMerge) teamPurged(key schema.Key) bool {
+	if purged, ok := m.next.Purges[key]; ok {
 		return purged
 	}
-	return in.syncTx.teamPurged(key)
+	return m.known.teamPurged(key)
 }
 
 // asTeamPurge notes what fn purges as the team's doing, so that it is not sent back.
-func (in *remoteMerge) asTeamPurge(fn func() error) error {
-	before := maps.Clone(in.purged)
+func (m *remoteMerge) asTeamPurge(fn func() error) error {
+	before := maps.Clone(m.purged)
 	err := fn()
-	for key := range in.purged {
+	for key := range m.purged {
 		if _, earlier := before[key]; !earlier {
-			in.next.Purges[key] = true
+			m.next.Purges[key] = true
 		}
 	}
 	return err

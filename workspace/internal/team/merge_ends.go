@@ -8,19 +8,19 @@ import (
 )
 
 // takeEnds carries out the team's purges, and takes away the learnings that it folded into their twins.
-func (in *remoteMerge) takeEnds() error {
-	return in.asTeamPurge(func() error {
-		if err := in.purgeContent(); err != nil {
+func (m *remoteMerge) takeEnds() error {
+	return m.asTeamPurge(func() error {
+		if err := m.purgeContent(); err != nil {
 			return err
 		}
-		for _, row := range in.rows {
+		for _, row := range m.rows {
 			if row.Body != "" {
 				continue
 			}
-			if err := in.takeEnd(row); err != nil {
+			if err := m.takeEnd(row); err != nil {
 				return err
 			}
-			in.next.Bases[row.ID] = base{Era: in.next.Head.Era}
+			m.next.Bases[row.ID] = base{Era: m.next.Head.Era}
 		}
 		return nil
 	})
@@ -28,55 +28,57 @@ func (in *remoteMerge) takeEnds() error {
 
 // purgeContent erases copies of purged text under any id. A learning that the team has under its id follows its own
 // row, and one whose id the database gave out after the purge was added again on purpose.
-func (in *remoteMerge) purgeContent() error {
+func (m *remoteMerge) purgeContent() error {
 	var unheard []schema.Key
-	for _, key := range in.purges {
-		in.next.Purges[key] = true
-		l, held := in.holder(key)
-		if _, heard := in.purged[key]; !held && !heard {
+	for _, key := range m.purges {
+		m.next.Purges[key] = true
+		l, held := m.holder(key)
+		if _, heard := m.purged[key]; !held && !heard {
 			unheard = append(unheard, key)
 		}
-		if held && !in.isShared(l) && !in.isClaimed(l) {
-			if err := in.eraseCopy(l); err != nil {
+		if held && !m.isShared(l) && !m.isClaimed(l) {
+			if err := m.eraseCopy(l); err != nil {
 				return err
 			}
 		}
 	}
 	if len(unheard) > 0 {
-		in.tx.Purge("", unheard...)
+		m.tx.Purge("", unheard...)
 	}
 	return nil
 }
 
 // eraseCopy purges a learning whose id means nothing to the team, or means another learning.
-func (in *remoteMerge) eraseCopy(l schema.Learning) error {
-	in.received++
-	_, err := in.tx.Erase(l.ID())
-	in.vacate(l.ID())
+func (m *remoteMerge) eraseCopy(l schema.Learning) error {
+	m.received++
+	_, err := m.tx.Erase(l.ID())
+	m.vacate(l.ID())
 	return err
 }
 
-func (in *remoteMerge) takeEnd(row db.Row) error {
-	ours, same := in.counterpart(row)
+func (m *remoteMerge) takeEnd(row db.Row) error {
+	ours, same := m.counterpart(row)
 	if row.Twin == "" {
-		return in.purgeRow(row, same)
+		return m.purgeRow(row, same)
 	}
-	if b, known := in.base(row.ID); same && (!known || b.Form == formOf(shared(ours))) {
-		in.received++
-		in.tx.Fold(row.ID, row.Twin)
+	if b, known := m.base(row.ID); same && (!known || b.Form == formOf(shared(ours))) {
+		m.received++
+		m.tx.Fold(row.ID, row.Twin)
 	} else if !ours.IsZero() {
-		in.vacate(row.ID) // it has been edited here, and goes on as a learning of its own
+		m.vacate(row.ID) // it has been edited here, and goes on as a learning of its own
 	}
 	return nil
 }
 
 // purgedHere reports whether this machine has purged a row's learning, and the team has yet to hear of it.
-func (in *remoteMerge) purgedHere(row db.Row) bool {
-	if b, ok := in.base(row.ID); ok && b.live() && in.tx.WasPurged(row.ID) {
+func (m *remoteMerge) purgedHere(row db.Row) bool {
+	if b, ok := m.base(row.ID); ok && b.live() && m.tx.WasPurged(row.ID) {
 		return true
 	}
 	for i, key := range row.Keys {
-		if id, purged := in.purged[key]; purged && (i == 0 || id == row.ID) && !in.teamPurged(key) {
+		id, purged := m.purged[key]
+		ofRow := i == 0 || id == row.ID
+		if purged && ofRow && !m.teamPurged(key) {
 			return true
 		}
 	}
@@ -84,25 +86,25 @@ func (in *remoteMerge) purgedHere(row db.Row) bool {
 }
 
 // purgeRow erases a row's learning with all its earlier texts. same tells whether the local learning with its id is that one.
-func (in *remoteMerge) purgeRow(row db.Row, same bool) error {
-	b, known := in.base(row.ID)
-	_, _, taken := in.tx.Find(row.ID)
+func (m *remoteMerge) purgeRow(row db.Row, same bool) error {
+	b, known := m.base(row.ID)
+	_, _, taken := m.tx.Find(row.ID)
 	switch {
 	case taken && !same:
-		in.vacate(row.ID)
-	case same, known && b.live() && !in.tx.WasPurged(row.ID): // the history may have it, even if the files do not
-		in.received++
-		if _, err := in.tx.Erase(row.ID); err != nil {
+		m.vacate(row.ID)
+	case same, known && b.live() && !m.tx.WasPurged(row.ID): // the history may have it, even if the files do not
+		m.received++
+		if _, err := m.tx.Erase(row.ID); err != nil {
 			return err
 		}
 	}
 	unheard := slices.DeleteFunc(slices.Clone(row.Keys), func(key schema.Key) bool {
-		_, held := in.holder(key)
-		_, heard := in.purged[key]
-		return held || heard && in.tx.WasPurged(row.ID)
+		_, held := m.holder(key)
+		_, heard := m.purged[key]
+		return held || heard && m.tx.WasPurged(row.ID)
 	})
 	if len(unheard) > 0 {
-		in.tx.Purge(row.ID, unheard...)
+		m.tx.Purge(row.ID, unheard...)
 	}
 	return nil
 }

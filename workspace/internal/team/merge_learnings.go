@@ -11,49 +11,54 @@ import (
 )
 
 // takeEdit merges a row into the local learning with its id.
-func (in *remoteMerge) takeEdit(row db.Row, local, theirs schema.Learning) {
+func (m *remoteMerge) takeEdit(row db.Row, local, theirs schema.Learning) {
 	ours := shared(local)
-	from := in.ancestor(row, ours, theirs)
+	from := m.ancestor(row, ours, theirs)
 	merged := merge(from, ours, theirs)
-	if twin, ok := in.holder(merged.Key()); ok && twin.ID() != row.ID {
-		if in.isShared(twin) {
-			in.foldRow(row, theirs, merged, twin)
+	if twin, ok := m.holder(merged.Key()); ok && twin.ID() != row.ID {
+		if m.isShared(twin) {
+			m.foldRow(row, theirs, merged, twin)
 			return
 		}
-		merged = in.absorb(merged, twin)
-		in.tx.Fold(twin.ID(), row.ID)
-		local, _, _ = in.tx.Find(row.ID)
+		merged = m.absorb(merged, twin)
+		m.tx.Fold(twin.ID(), row.ID)
+		local, _, _ = m.tx.Find(row.ID)
 	}
 	for _, key := range row.Keys[1:] { // git may have put an old copy beside it, which then got an id of its own
-		if old, ok := in.holder(key); ok && old.Get(schema.FieldFormerID).Text() == row.ID && !in.isShared(old) {
-			in.tx.Fold(old.ID(), row.ID)
+		if old, ok := m.holder(key); ok && old.Get(schema.FieldFormerID).Text() == row.ID && !m.isShared(old) {
+			m.tx.Fold(old.ID(), row.ID)
 		}
 	}
 	for _, field := range []schema.Field{schema.FieldPattern, schema.FieldResolution} {
 		if was := from.Get(string(field)); was != "" && !ours.Get(field).Equal(was) && !ours.Get(field).Equal(merged.Get(field)) {
-			in.warnings = append(in.warnings, "another machine was first to edit the "+string(field)+" of "+row.ID+"; `memkeep restore "+row.ID+"` brings back yours")
+			m.warnings = append(m.warnings, "another machine was first to edit the "+string(field)+" of "+row.ID+"; `memkeep restore "+row.ID+"` brings back yours")
 		}
 	}
-	in.setBase(row, theirs)
-	in.store(local, merged)
+	m.setBase(row, theirs)
+	m.store(local, merged)
 }
 
 // store gives a local learning another shared form. What is not shared stays, and so does a secret that was not edited.
-func (in *remoteMerge) store(local, merged schema.Learning) {
+func (m *remoteMerge) store(local, merged schema.Learning) {
 	if ours := shared(local); !merged.Value().Equal(ours.Value()) {
-		in.received++
-		_ = in.tx.Follow(schema.LearningOf(archiver.MergeFields(ours.Value(), local.Value(), merged.Value()))) // its id was just found
+		m.received++
+		_ = m.tx.Follow(schema.LearningOf(archiver.MergeFields(ours.Value(), local.Value(), merged.Value()))) // its id was just found
 	}
 }
 
 // ancestor returns the form that both sides started from.
-func (in *remoteMerge) ancestor(row db.Row, ours, theirs schema.Learning) schema.Value {
-	b, known := in.base(row.ID)
+func (m *remoteMerge) ancestor(row db.Row, ours, theirs schema.Learning) schema.Value {
+	b, known := m.base(row.ID)
 	known = known && b.live()
-	switch form := formOf(ours); {
-	case known && b.Era != in.next.Head.Era && !slices.Contains(row.Forms, b.Form):
-		return theirs.Value() // the database has lost what it once had
-	case (!known || form != b.Form) && slices.Contains(row.Forms, form) && !in.journal.made(in.tx, row.ID, form):
+	form := formOf(ours)
+	changedHere := !known || form != b.Form
+	switch {
+	case known && b.Era != m.next.Head.Era && !slices.Contains(row.Forms, b.Form): // the database has lost what it once had
+		if common, ok := m.journal.latestOf(m.tx, row.ID, row.Forms); ok {
+			return common.Value()
+		}
+		return keepingBoth(ours, theirs)
+	case changedHere && slices.Contains(row.Forms, form) && !m.journal.made(m.tx, row.ID, form):
 		return ours.Value() // git or a backup brought back an earlier form, which is no edit
 	case known:
 		return fill(b.Outline, ours.Value(), theirs.Value())
@@ -61,6 +66,14 @@ func (in *remoteMerge) ancestor(row db.Row, ours, theirs schema.Learning) schema
 		return schema.NewLearning(theirs.Pattern(), theirs.Resolution()).Value() // its text was edited here
 	}
 	return "{}"
+}
+
+// keepingBoth returns a base for two forms whose real one is not known. With it, ours wins where both have a value, and
+// neither loses a field or an element of a list.
+func keepingBoth(ours, theirs schema.Learning) schema.Value {
+	return schema.Object(slices.DeleteFunc(theirs.Value().Members(), func(m schema.Member) bool {
+		return m.Value.IsArray() || ours.Value().Get(m.Name) == ""
+	})...)
 }
 
 // merge is the archiver's three-way merge, in which the team wins where both changed one field.
@@ -80,14 +93,15 @@ func merge(from schema.Value, ours, theirs schema.Learning) schema.Learning {
 		}
 		merged = merged.With(field, kept)
 	}
-	return merged
+	// Outcomes add up, also where a checkout has taken some away from one side.
+	return merged.WithOutcomes(slices.Concat(theirs.Outcomes(), ours.Outcomes())...)
 }
 
 // absorb takes in the fields of a second copy that is about to go. An id of it that add printed will still find it.
-func (in *remoteMerge) absorb(kept, second schema.Learning) schema.Learning {
+func (m *remoteMerge) absorb(kept, second schema.Learning) schema.Learning {
 	other := shared(second).With(schema.FieldHidden, "")
 	other = other.With(schema.FieldFormerID, cmp.Or(other.Get(schema.FieldFormerID), redact.Value(second.Get(schema.FieldID))))
-	if isOfflineID(second.ID()) || in.isClaimed(second) {
+	if isOfflineID(second.ID()) || m.isClaimed(second) {
 		other = withOtherID(other, second.ID())
 	}
 	return merge("{}", other, kept)
@@ -98,15 +112,15 @@ func withOtherID(l schema.Learning, id string) schema.Learning {
 }
 
 // takeNew stores a row whose id is free here. If its content is here under another id, the two become one.
-func (in *remoteMerge) takeNew(row db.Row) {
-	theirs, _ := in.bodyOf(row)
-	twin, found := in.twinOf(row)
+func (m *remoteMerge) takeNew(row db.Row) {
+	theirs, _ := m.bodyOf(row)
+	twin, found := m.twinOf(row)
 	switch {
-	case in.arriving[theirs.Key()]:
-		in.next.Head.Retry = append(in.next.Head.Retry, row.ID)
+	case m.arriving[theirs.Key()]:
+		m.next.Head.Retry = append(m.next.Head.Retry, row.ID)
 		return
-	case found && in.isShared(twin):
-		in.foldRow(row, theirs, theirs, twin)
+	case found && m.isShared(twin):
+		m.foldRow(row, theirs, theirs, twin)
 		return
 	case found:
 		second := twin
@@ -116,44 +130,48 @@ func (in *remoteMerge) takeNew(row db.Row) {
 				second = second.With(field, twin.Get(field))
 			}
 		}
-		merged := in.absorb(theirs, second)
-		in.tx.Vacate(twin.ID(), func() string { return row.ID })
-		local, _, _ := in.tx.Find(row.ID)
-		in.store(local, merged)
+		merged := m.absorb(theirs, second)
+		m.tx.Vacate(twin.ID(), func() string { return row.ID })
+		local, _, _ := m.tx.Find(row.ID)
+		m.store(local, merged)
 	default:
 		tier := row.Tier
-		// One that had vanished is no news, and a few huge ones from several machines could burst memory.json.
-		if b, ok := in.base(row.ID); ok && b.live() || len(row.Body) > schema.MaxLearningSize {
+		// One that had vanished is not new, and a few huge ones from several machines could burst memory.json.
+		if b, ok := m.base(row.ID); ok && b.live() || len(row.Body) > schema.MaxLearningSize {
 			tier = max(tier, schema.L2)
 		}
-		in.received++
-		in.arriving[theirs.Key()] = true
-		in.arrivals = append(in.arrivals, theirs.With(schema.FieldID, schema.String(row.ID)).With(schema.FieldTier, schema.String(string(tier))))
+		m.received++
+		m.arriving[theirs.Key()] = true
+		m.arrivals = append(m.arrivals, theirs.With(schema.FieldID, schema.String(row.ID)).With(schema.FieldTier, schema.String(string(tier))))
 	}
-	in.setBase(row, theirs)
+	m.setBase(row, theirs)
 }
 
-// twinOf finds the local learning that has a row's content, or a stale copy of its earlier content. What add
-// has stored is no stale copy.
-func (in *remoteMerge) twinOf(row db.Row) (schema.Learning, bool) {
+// twinOf finds the local learning that has a row's content, or a stale copy of its earlier content.
+func (m *remoteMerge) twinOf(row db.Row) (schema.Learning, bool) {
 	for i, key := range row.Keys {
-		if l, ok := in.holder(key); ok && (i == 0 || !in.isShared(l) && !isOfflineID(l.ID()) && !in.isClaimed(l)) {
+		if l, ok := m.holder(key); ok && (i == 0 || m.mayBeStaleCopy(l)) {
 			return l, true
 		}
 	}
 	return schema.Learning{}, false
 }
 
+// mayBeStaleCopy is false for what the team has, and for what add has stored.
+func (m *remoteMerge) mayBeStaleCopy(l schema.Learning) bool {
+	return !m.isShared(l) && !isOfflineID(l.ID()) && !m.isClaimed(l)
+}
+
 // foldRow deals with two learnings of the team that edits have made say the same. The one that is here stays, and the
 // row is to end. While rows are still being pulled, a later one may yet tell them apart.
-func (in *remoteMerge) foldRow(row db.Row, theirs, merged, twin schema.Learning) {
-	if in.page != nil {
-		in.next.Head.Retry = append(in.next.Head.Retry, row.ID)
+func (m *remoteMerge) foldRow(row db.Row, theirs, merged, twin schema.Learning) {
+	if m.page != nil {
+		m.next.Head.Retry = append(m.next.Head.Retry, row.ID)
 		return
 	}
-	in.tx.Fold(row.ID, twin.ID())
-	twin, _, _ = in.tx.Find(twin.ID())
-	in.store(twin, merge("{}", withOtherID(merged.With(schema.FieldHidden, ""), row.ID), shared(twin)))
-	in.setBase(row, theirs)
-	in.twins = append(in.twins, db.End{ID: row.ID, Twin: twin.ID()})
+	m.tx.Fold(row.ID, twin.ID())
+	twin, _, _ = m.tx.Find(twin.ID())
+	m.store(twin, merge("{}", withOtherID(merged.With(schema.FieldHidden, ""), row.ID), shared(twin)))
+	m.setBase(row, theirs)
+	m.twins = append(m.twins, db.End{ID: row.ID, Twin: twin.ID()})
 }

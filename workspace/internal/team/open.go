@@ -8,20 +8,73 @@ import (
 
 	"github.com/memkeep/memkeep/schema"
 	"github.com/memkeep/memkeep/workspace/internal/access"
-	"github.com/memkeep/memkeep/workspace/internal/evidence"
 	"github.com/memkeep/memkeep/workspace/internal/store"
 	"github.com/memkeep/memkeep/workspace/internal/team/db"
 )
 
-// Configured reports whether a team database is named.
-func Configured(h *access.Handle) bool { return strings.TrimSpace(h.Getenv(db.URLVariable)) != "" }
+func namedByVariables(h *access.Handle) bool {
+	return strings.TrimSpace(h.Getenv(db.URLVariable)) != ""
+}
+
+// Configured reports whether this process has a connection to try: from its variables, or one that was saved.
+func Configured(h *access.Handle) bool { return namedByVariables(h) || HasSavedConnection(h) }
+
+// HasSavedConnection reports whether a process with no variables has a connection to try.
+func HasSavedConnection(h *access.Handle) bool {
+	m, _ := readMembership(h.Worktree()) // the operations that need the team report a record that cannot be read
+	return m.Service != ""
+}
 
 // ExtendEnv makes a pass give out ids that no other machine does, and keep the notes that an exchange needs.
 func ExtendEnv(h *access.Handle, env store.Env) store.Env {
 	if Configured(h) {
-		env.Team, env.SyncedAt, env.Mint = true, SyncedAt(h.Store), SteadyIDs(h.Root)
+		env.Team = true
+		env.SyncedAt = readSyncStatus(h.Store).SyncedAt
+		env.Mint = SteadyIDs(h.Root)
 	}
 	return env
+}
+
+const settingsHint = "set " + db.URLVariable + " to postgres://USER:PASSWORD@HOST/DATABASE, and " + db.WorkspaceVariable + " to the name that your team uses"
+
+// NoConnection says what is wrong where the repository has joined a team and this process is not [Configured], and
+// ConnectHint what to do about it.
+const (
+	NoConnection = "this repository has joined a team, but " + db.URLVariable + " is not set here and no connection is saved"
+	ConnectHint  = "run `memkeep team join` in a shell that has the team's variables, which saves the connection for every process; " +
+		"`memkeep team leave` makes this repository work alone"
+)
+
+// target prefers the variables to a saved connection.
+func target(h *access.Handle) (db.Target, error) {
+	if namedByVariables(h) {
+		name := h.Getenv(db.WorkspaceVariable)
+		if name == "" {
+			m, _ := readMembership(h.Worktree()) // without it, the variable is missed
+			name = m.Workspace
+		}
+		t, err := db.Parse(h.Getenv(db.URLVariable), name)
+		if err != nil {
+			return t, access.Fail(access.ErrBadRequest, settingsHint, "%w", err)
+		}
+		return t, nil
+	}
+	m, err := readMembership(h.Worktree())
+	if err != nil {
+		return db.Target{}, err
+	}
+	if m.Service == "" {
+		return db.Target{}, access.Fail(access.ErrBadRequest, settingsHint, "no team database is configured")
+	}
+	files, err := db.UserFiles(h.Getenv)
+	var t db.Target
+	if err == nil {
+		t, err = files.Parse(m.Service, m.Workspace)
+	}
+	if err != nil {
+		return t, access.Fail(nil, ConnectHint, "%w", err)
+	}
+	return t, nil
 }
 
 // Open checks the persona and the settings. It makes no network call.
@@ -30,47 +83,76 @@ func Open(h *access.Handle, need schema.Permission) (*Replica, error) {
 	if err != nil {
 		return nil, err
 	}
-	const hint = "set " + db.URLVariable + " to postgres://USER:PASSWORD@HOST/DATABASE, and " + db.WorkspaceVariable + " to the name that your team uses"
-	if !Configured(h) {
-		return nil, access.Fail(access.ErrBadRequest, hint, "no team database is configured")
-	}
-	target, err := db.Parse(h.Getenv(db.URLVariable), h.Getenv(db.WorkspaceVariable))
-	if err != nil {
-		return nil, access.Fail(access.ErrBadRequest, hint, "%w", err)
-	}
 	env.OwnOnly = true
-	r := &Replica{Store: h.Store, Env: env, Target: target, Warn: func(message string) { h.Warnf("%s", message) }}
-	if ttl, err := evidence.ParseTTL(h.Getenv(evidence.TTLVariable)); env.Config.ShareEvidence && err == nil {
-		_ = h.Store.EnsureLocal() // so that the folder is as private as memory.json; readers do without it
-		r.Evidence, r.TTL = evidence.New(h.Store.Path(), ttl), ttl
+	r := &Replica{access: h, Store: h.Store, Env: env}
+	r.Target, err = target(h)
+	if err != nil {
+		return nil, err
 	}
 	return r, nil
 }
 
-// Connect opens a connection, and records a failure for status to show.
+// OpenForLocks is Open in a repository that has [Joined] a team. With no connection to try, the database is out of reach.
+func OpenForLocks(h *access.Handle) (*Replica, error) {
+	if !Configured(h) {
+		return nil, access.Fail(db.ErrAway, ConnectHint, "cannot reach the team's locks: %s", NoConnection)
+	}
+	r, err := Open(h, access.Anyone)
+	if err != nil {
+		return nil, err
+	}
+	return r, r.CheckName()
+}
+
+// Connect opens a connection. It records a failure for status to show, and a success as the repository's membership.
 func (r *Replica) Connect(ctx context.Context) (*db.Conn, error) {
 	began := time.Now()
 	conn, err := r.Target.Connect(ctx)
 	if err != nil {
-		r.NoteFailure(err, time.Since(began))
+		r.noteFailure(err, time.Since(began))
+		return nil, err
 	}
-	return conn, err
+	if err := r.recordMembership(); err != nil {
+		conn.Close()
+		return nil, err
+	}
+	return conn, nil
 }
+
+// ClockSkew tries the way to the team's locks, and returns how far this machine's clock is ahead of the database's.
+func ClockSkew(ctx context.Context, h *access.Handle) (time.Duration, error) {
+	r, err := OpenForLocks(h)
+	if err != nil {
+		return 0, err
+	}
+	conn, err := r.Connect(ctx)
+	if err != nil {
+		return 0, err
+	}
+	defer conn.Close()
+	locks, err := conn.Locks(ctx)
+	return locks.Seen.Sub(locks.ReadAt), err
+}
+
+// WorksOffline is the hint for an exchange that cannot reach the database.
+const WorksOffline = "everything but locks works without it, and the next sync sends what waits"
 
 // Explain gives an error of the database its hint. ifAway is the one for a database that is out of reach.
 func Explain(err error, ifAway string) error {
 	var hint string
 	switch {
+	case access.Hint(err) != "":
+		return err
 	case errors.Is(err, db.ErrAway):
 		hint = ifAway
 	case errors.Is(err, db.ErrLogin):
-		hint = "check the user, the password and the database in " + db.URLVariable
+		hint = "check the user, the password and the database in " + db.URLVariable + "; `memkeep team join` updates a saved connection"
 	case errors.Is(err, db.ErrPrivilege):
 		hint = "the user needs SELECT, INSERT, UPDATE and DELETE on memkeep's tables, and CREATE on the schema to make them"
 	case errors.Is(err, db.ErrNewerSchema):
-		hint = "upgrade memkeep; until then nothing is exchanged, and the infra lock is refused"
+		hint = "upgrade memkeep; until then nothing is exchanged, and locks are refused"
 	case errors.Is(err, ErrOtherWorkspace):
-		hint = "correct the variable; to merge all that is here into that workspace instead, first: rm -r .antigravity/state/.memkeep/team"
+		hint = "correct the variable; to merge all that is here into that workspace instead, first run `memkeep team leave`"
 	default:
 		return access.Explain(err)
 	}

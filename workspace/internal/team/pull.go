@@ -3,31 +3,46 @@ package team
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
+	"time"
 
 	"github.com/memkeep/memkeep/workspace/internal/store"
 	"github.com/memkeep/memkeep/workspace/internal/team/db"
 )
 
-// pull takes in everything after the cursor. It reports whether a passive replica is to leave it at that.
-func (x *exchange) pull(ctx context.Context) (resting bool, err error) {
+// pullResult is what the rest of a round needs to know of its pull.
+type pullResult struct {
+	// resting is true if a passive replica is to leave it at the pull.
+	resting bool
+	// clockAhead is how far the database's clock is ahead of this machine's.
+	clockAhead time.Duration
+}
+
+// pull takes in everything after the cursor.
+func (x *exchange) pull(ctx context.Context) (pullResult, error) {
 	start := x.checkpoint.Cursor.Seq
 	for {
 		page, err := x.conn.Pull(ctx, x.checkpoint.Cursor)
 		if err != nil {
-			return false, err
+			return pullResult{}, err
 		}
 		if epoch := x.checkpoint.Cursor.Epoch; epoch != "" && (epoch != page.Next.Epoch || page.Rewound) {
-			if start, err = 0, x.startOver(epoch == page.Next.Epoch); err != nil {
-				return false, err
+			if err := x.startOver(epoch == page.Next.Epoch); err != nil {
+				return pullResult{}, err
 			}
+			start = 0
 			continue
 		}
-		if page.Lock, err = x.TendLock(ctx, x.conn, page.Lock); err != nil {
-			return false, err
+		locks, err := x.TendLocks(ctx, x.conn, page.Locks)
+		if err != nil {
+			return pullResult{}, err
 		}
-		if resting, err = x.takePage(ctx, &page); err != nil || !page.More() {
-			return resting, err
+		x.RememberLocks(ctx, locks)
+		result := pullResult{clockAhead: locks.Now().Sub(x.Env.Now())}
+		result.resting, err = x.takePage(ctx, &page, result.clockAhead)
+		if err != nil || !page.More() {
+			return result, err
 		}
 		x.progress(page.Next.Seq-start, page.Next.Commit-start)
 	}
@@ -38,79 +53,106 @@ func (x *exchange) startOver(restored bool) error {
 	u := newUpdate(checkpoint{Era: x.checkpoint.Era + 1})
 	u.Empty = []string{purgesBucket, hitsBucket}
 	if restored {
-		u.Head.State, u.Head.StateEra = x.checkpoint.State, x.checkpoint.StateEra
-		x.Warn("the team database has gone back in time; sending it what it lost")
+		u.Head.State = x.checkpoint.State
+		u.Head.StateTimes = x.checkpoint.StateTimes
+		u.Head.StateEra = x.checkpoint.StateEra
+		x.access.Warnf("the team database has gone back in time; sending it what it lost")
 	} else {
-		u.Empty = append(u.Empty, basesBucket)
-		x.Warn("this is another database than last time, or the team's workspace was deleted; joining it with all that is here")
+		u.Empty = append(u.Empty, basesBucket, originsBucket)
+		x.access.Warnf("this is another database or workspace than last time, or the team's workspace was deleted; joining it with all that is here")
 	}
 	return x.apply(u)
 }
 
-func (x *exchange) takePage(ctx context.Context, page *db.Page) (resting bool, err error) {
-	due := len(page.Rows)+len(page.Purges) > 0 || page.State != x.checkpoint.State || x.checkpoint.Cursor.Epoch == ""
+// takePage merges a page into the local files, if it has anything for them, and moves the cursor.
+func (x *exchange) takePage(ctx context.Context, page *db.Page, clockAhead time.Duration) (resting bool, err error) {
+	first := x.checkpoint.Cursor.Epoch == ""
+	due := first || len(page.Rows)+len(page.Purges) > 0 || page.State.Fields != x.checkpoint.State
+	lockIsNew := false
 	if !due {
-		err = x.view(func(tx *store.Tx) error {
-			due = showLock(tx, page.Lock)
-			resting = x.Passive && tx.FromGit && !due && tx.Notes.Team.Changes == x.checkpoint.Changes
-			due = due || !resting && tx.Notes.Team.Found != ""
+		err := x.view(func(tx *store.Tx) error {
+			lockIsNew = tx.LockIsNew()
+			resting = x.Passive && tx.FromGit && tx.Notes.Team.Changes == x.checkpoint.Changes
+			due = !resting && tx.Notes.Team.Found != ""
 			return nil
 		})
+		if err != nil {
+			return false, err
+		}
 	}
 	u := newUpdate(x.checkpoint)
 	u.Head.Cursor = page.Next
-	if err == nil {
-		err = x.takeHits(u, page.Hits)
+	if err := x.takeHits(u, page.Hits); err != nil {
+		return false, err
 	}
-	switch {
-	case err == nil && due:
-		_, _, err = x.takeIn(ctx, u, remoteChanges{rows: page.Rows, purges: page.Purges, claims: page.Claims, page: page})
-	case err == nil && page.Next != x.checkpoint.Cursor:
-		err = x.apply(u)
+	if due {
+		_, err := x.takeIn(ctx, u, remoteChanges{rows: page.Rows, purges: page.Purges, claims: page.Claims, page: page, clockAhead: clockAhead})
+		return false, err
 	}
-	return resting, err
+	if lockIsNew {
+		if err := x.access.ShowLock(ctx, ""); err != nil {
+			return false, err
+		}
+	}
+	if page.Next == x.checkpoint.Cursor && maps.Equal(page.State.Times, x.checkpoint.StateTimes) {
+		return resting, nil
+	}
+	u.Head.StateTimes = page.State.Times
+	return resting, x.apply(u)
 }
 
 var errLacksIDs = errors.New("more ids are needed")
 
-// takeIn merges news into the local files, and makes an update to the book with it. It reports whether the files changed.
-func (x *exchange) takeIn(ctx context.Context, start *update, n remoteChanges) (found mergeResult, changed bool, err error) {
-	var in *remoteMerge
+// takeIn merges remote changes into the local files, and updates the sync database with it.
+func (x *exchange) takeIn(ctx context.Context, start *update, remote remoteChanges) (mergeResult, error) {
+	var m *remoteMerge
 	var spare []string
 	var floor int64
 	run := func(tx *store.Tx) error {
-		u := newUpdate(start.Head)
-		u.Hits = start.Hits
-		in = &remoteMerge{remoteChanges: n, tx: tx, journal: &journal{store: x.Store}, next: u, spare: spare}
-		before, notes := len(tx.Changes()), tx.Notes.Team
+		next := newUpdate(start.Head)
+		next.Hits = start.Hits
+		m = &remoteMerge{remoteChanges: remote, tx: tx, journal: &journal{store: x.Store}, next: next, spare: spare}
 		floor = tx.Records().Highest
-		err := x.syncDB.read(func(p syncTx) error {
-			in.syncTx = p
-			return in.run()
-		})
-		if err == nil && in.lacking > 0 {
-			return errLacksIDs
-		}
-		changed = len(tx.Changes()) > before
-		if err != nil || !changed && tx.Notes.Team.Found == notes.Found {
-			return err
-		}
-		tx.Notes.Team.Received = u.Token
-		return x.syncDB.stage(u)
+		return x.mergeAndStage(m)
 	}
-	for err = x.update(ctx, run); errors.Is(err, errLacksIDs); err = x.update(ctx, run) {
-		more, err := x.conn.Reserve(ctx, in.lacking, floor)
-		if err != nil {
-			return found, false, err
+	err := x.update(ctx, run)
+	for errors.Is(err, errLacksIDs) {
+		more, reserveErr := x.conn.Reserve(ctx, m.lacking, floor)
+		if reserveErr != nil {
+			return mergeResult{}, reserveErr
 		}
 		spare = slices.Concat(spare, more)
+		err = x.update(ctx, run)
 	}
 	if err != nil {
-		return found, false, err
+		return mergeResult{}, err
 	}
-	x.Received, x.Renamed = x.Received+in.received, x.Renamed+in.renamed
-	for _, warning := range in.warnings {
-		x.Warn(warning)
+	x.Received += m.received
+	x.Renamed += m.renamed
+	for _, warning := range m.warnings {
+		x.access.Warnf("%s", warning)
 	}
-	return in.mergeResult, changed, x.apply(in.next)
+	return m.mergeResult, x.apply(m.next)
+}
+
+// mergeAndStage runs a merge, and ties its update of the sync database to the commit of the local files.
+func (x *exchange) mergeAndStage(m *remoteMerge) error {
+	changesBefore := len(m.tx.Changes())
+	foundBefore := m.tx.Notes.Team.Found
+	err := x.syncDB.read(func(tx syncTx) error {
+		m.known = tx
+		return m.run()
+	})
+	if err != nil {
+		return err
+	}
+	if m.lacking > 0 {
+		return errLacksIDs
+	}
+	m.changedFiles = len(m.tx.Changes()) > changesBefore
+	if !m.changedFiles && m.tx.Notes.Team.Found == foundBefore {
+		return nil
+	}
+	m.tx.Notes.Team.Received = m.next.Token
+	return x.syncDB.stage(m.next)
 }

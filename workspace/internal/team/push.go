@@ -8,20 +8,21 @@ import (
 	"time"
 
 	"github.com/memkeep/memkeep/schema"
+	"github.com/memkeep/memkeep/workspace/internal/fieldtime"
 	"github.com/memkeep/memkeep/workspace/internal/store"
 	"github.com/memkeep/memkeep/workspace/internal/team/db"
 )
 
 var errUnmerged = errors.New("a direct edit is not merged yet")
 
-// scan finds the backlog. Only what is committed may be sent: until then a new learning's id is not settled.
-func (x *exchange) scan(ctx context.Context) (b localChanges, err error) {
+// scan finds the local changes. Only what is committed may be sent: until then a new learning's id is not settled.
+func (x *exchange) scan(ctx context.Context) (changes localChanges, err error) {
 	find := func(tx *store.Tx) error {
 		if tx.Notes.Team.Found != "" { // git has been here since the pull
 			return errAgain
 		}
-		return x.syncDB.read(func(p syncTx) error {
-			b = scan(tx, p, x.checkpoint)
+		return x.syncDB.read(func(known syncTx) error {
+			changes = scan(tx, known, x.checkpoint)
 			return nil
 		})
 	}
@@ -34,79 +35,104 @@ func (x *exchange) scan(ctx context.Context) (b localChanges, err error) {
 	if errors.Is(err, errUnmerged) {
 		err = x.update(ctx, find)
 	}
-	return b, err
+	return changes, err
 }
 
-// check holds the backlog against the team's rows. It returns errAgain if that changed the local files.
-func (x *exchange) check(ctx context.Context, b localChanges) (found mergeResult, err error) {
-	ids, claimed := b.questions()
-	if ids = append(ids, x.checkpoint.Retry...); len(ids)+len(b.puts) == 0 {
+// check holds the local changes against the team's rows. It returns errAgain if that changed the local files.
+func (x *exchange) check(ctx context.Context, changes localChanges) (found mergeResult, err error) {
+	ids, claimed := changes.questions()
+	ids = slices.Compact(slices.Sorted(slices.Values(append(ids, x.checkpoint.Retry...))))
+	if len(ids)+len(changes.puts) == 0 {
 		return found, nil
 	}
-	slices.Sort(ids)
-	ids = slices.Compact(ids)
-	again := false
 	for first := true; first || len(ids) > 0; first = false {
-		var n remoteChanges
 		some := ids[:min(len(ids), db.MaxRows)]
-		if n.rows, n.claims, err = x.conn.Fetch(ctx, some, claimed); err != nil {
-			return found, err
-		}
-		if ids, claimed = ids[len(some):], nil; first {
-			n.puts = b.doubtful(n.claims)
-		}
-		if len(n.rows)+len(n.puts)+len(x.checkpoint.Retry) == 0 {
-			continue
-		}
-		if slices.ContainsFunc(n.rows, func(r db.Row) bool { return r.Seq > x.checkpoint.Cursor.Seq }) {
-			return found, errAgain
-		}
-		u := newUpdate(x.checkpoint)
-		u.Head.Retry = slices.DeleteFunc(u.Head.Retry, func(id string) bool {
-			_, asked := slices.BinarySearch(some, id)
-			return asked
-		})
-		more, changed, err := x.takeIn(ctx, u, n)
+		ids = ids[len(some):]
+		rows, claims, err := x.conn.Fetch(ctx, some, claimed)
 		if err != nil {
 			return found, err
 		}
-		found.twins, found.own, again = append(found.twins, more.twins...), append(found.own, more.own...), again || changed
+		remote := remoteChanges{rows: rows, claims: claims}
+		if first {
+			remote.puts = changes.doubtful(claims)
+			claimed = nil
+		}
+		more, err := x.takeFetched(ctx, some, remote)
+		if err != nil {
+			return found, err
+		}
+		found.twins = append(found.twins, more.twins...)
+		found.own = append(found.own, more.own...)
+		found.changedFiles = found.changedFiles || more.changedFiles
 	}
-	if again || len(x.checkpoint.Retry) > 0 {
+	if found.changedFiles || len(x.checkpoint.Retry) > 0 {
 		return found, errAgain
 	}
 	return found, nil
 }
 
-// push sends the backlog in transactions of a bounded size, and then notes that nothing waits.
-func (x *exchange) push(ctx context.Context, b localChanges, found mergeResult) error {
-	hits := newUpdate(x.checkpoint)
-	change := db.Change{
-		Ends: b.ends, Purges: b.purges, Claims: found.own,
-		State: b.state, StateForm: digest(b.state), StateAge: max(0, time.Since(b.stateAt)), StateBase: x.checkpoint.State,
+// takeFetched merges the team's answer about some ids, which are sorted.
+func (x *exchange) takeFetched(ctx context.Context, ids []string, remote remoteChanges) (mergeResult, error) {
+	if len(remote.rows)+len(remote.puts)+len(x.checkpoint.Retry) == 0 {
+		return mergeResult{}, nil
 	}
-	for rest, first := b.puts, true; first || len(rest) > 0; first = false {
+	if slices.ContainsFunc(remote.rows, func(r db.Row) bool { return r.Seq > x.checkpoint.Cursor.Seq }) {
+		return mergeResult{}, errAgain
+	}
+	u := newUpdate(x.checkpoint)
+	u.Head.Retry = slices.DeleteFunc(u.Head.Retry, func(id string) bool {
+		_, asked := slices.BinarySearch(ids, id)
+		return asked
+	})
+	return x.takeIn(ctx, u, remote)
+}
+
+// push sends the local changes in transactions of a bounded size, and then notes that nothing waits.
+func (x *exchange) push(ctx context.Context, changes localChanges, found mergeResult, clockAhead time.Duration) error {
+	hits := newUpdate(x.checkpoint)
+	change := db.Change{Ends: changes.ends, Purges: changes.purges, Claims: found.own, State: x.stateChange(changes, clockAhead)}
+	rest := changes.puts
+	for first := true; first || len(rest) > 0; first = false {
 		some := rest[:fitting(rest)]
-		if rest = rest[len(some):]; len(rest) == 0 {
-			change.Ends = slices.Concat(change.Ends, found.twins)
-			var err error
-			if change.Hits, err = x.unsentHits(hits, some); err != nil {
+		rest = rest[len(some):]
+		if len(rest) == 0 {
+			unsent, err := x.unsentHits(hits, some)
+			if err != nil {
 				return err
 			}
+			change.Hits = unsent
+			change.Ends = slices.Concat(change.Ends, found.twins)
 		}
 		if err := x.send(ctx, change, some, hits.Hits); err != nil {
 			return err
 		}
 		change = db.Change{Claims: found.own}
-		x.progress(int64(len(b.puts)-len(rest)), int64(len(b.puts)))
+		x.progress(int64(len(changes.puts)-len(rest)), int64(len(changes.puts)))
 	}
 	u := newUpdate(x.checkpoint)
-	u.Head.Archive, u.Head.Changes, u.Head.Follow, u.Head.Hits = b.archive, b.changes, b.active, hits.Head.Hits
-	if len(b.moved) == 0 && reflect.DeepEqual(u.Head, newUpdate(x.checkpoint).Head) {
+	u.Head.Archive = changes.archive
+	u.Head.Changes = changes.commits
+	u.Head.Follow = changes.active
+	u.Head.Hits = hits.Head.Hits
+	if len(changes.moved) == 0 && reflect.DeepEqual(u.Head, newUpdate(x.checkpoint).Head) {
 		return nil
 	}
-	u.Bases = b.moved
+	u.Bases = changes.moved
 	return x.apply(u)
+}
+
+// stateChange returns the state to send, with the times of the changed fields on the database's clock, or nil.
+func (x *exchange) stateChange(changes localChanges, clockAhead time.Duration) *db.StateChange {
+	if changes.state == "" {
+		return nil
+	}
+	changedAt := func(p fieldtime.Path) time.Time { return changes.stateTimes.onTeamClock(p, clockAhead) }
+	return &db.StateChange{
+		Base:   x.checkpoint.State,
+		Fields: changes.state,
+		Form:   digest(changes.state),
+		Times:  x.checkpoint.StateTimes.StampedBy(x.checkpoint.State, changes.state, changedAt),
+	}
 }
 
 // fitting returns how many of the puts go into one transaction.
@@ -119,11 +145,34 @@ func fitting(puts []put) (n int) {
 
 // send makes one transaction, exactly once.
 func (x *exchange) send(ctx context.Context, change db.Change, puts []put, hits map[string][]int64) error {
-	if len(puts)+len(change.Ends)+len(change.Purges)+len(change.Hits) == 0 && change.State == "" {
+	if len(puts)+len(change.Ends)+len(change.Purges)+len(change.Hits) == 0 && change.State == nil {
 		return nil
 	}
+	u := x.updateAfter(change, puts)
+	u.Hits = hits
+	change.Token = u.Token
+	for _, p := range puts {
+		change.Puts = append(change.Puts, p.Put)
+	}
+	if err := x.syncDB.stage(u); err != nil {
+		return err
+	}
+	cursor, err := x.conn.Push(ctx, x.checkpoint.Cursor, change)
+	if err != nil {
+		return err
+	}
+	u.Head.Cursor = cursor
+	x.Sent += len(puts) + len(change.Ends)
+	if change.State != nil {
+		x.Sent++
+	}
+	return x.apply(u)
+}
+
+// updateAfter returns the update of the sync database that is due once a change is stored.
+func (x *exchange) updateAfter(change db.Change, puts []put) *update {
 	u := newUpdate(x.checkpoint)
-	u.Sent, u.Hits, change.Token = true, hits, u.Token
+	u.Sent = true
 	for _, key := range change.Purges {
 		u.Purges[key] = true
 	}
@@ -132,24 +181,17 @@ func (x *exchange) send(ctx context.Context, change db.Change, puts []put, hits 
 	}
 	var active []string
 	for _, p := range puts {
-		change.Puts, u.Bases[p.ID], u.Purges[p.Key] = append(change.Puts, p.Put), p.base, false
+		u.Bases[p.ID] = p.base
+		u.Purges[p.Key] = false
 		if p.Tier == schema.L1 {
 			active = append(active, p.ID)
 		}
 	}
 	u.Head.follow(active)
-	if change.State != "" {
-		u.Head.State, u.Head.StateEra = change.State, x.checkpoint.Era
+	if change.State != nil {
+		u.Head.State = change.State.Fields
+		u.Head.StateTimes = change.State.Times
+		u.Head.StateEra = x.checkpoint.Era
 	}
-	err := x.syncDB.stage(u)
-	if err == nil {
-		u.Head.Cursor, err = x.conn.Push(ctx, x.checkpoint.Cursor, change)
-	}
-	if err != nil {
-		return err
-	}
-	if x.Sent += len(puts) + len(change.Ends); change.State != "" {
-		x.Sent++
-	}
-	return x.apply(u)
+	return u
 }

@@ -1,27 +1,32 @@
 // Package team keeps a workspace's local files in step with the team's database.
 //
-// The local files stay the truth for this machine. Beside them lies the book: for each learning, an outline of what the
-// team had when this machine last heard of it. An exchange pulls what changed after its cursor, merges that against the
-// book, and pushes whatever then still differs from the book; a push that rests on outdated rows is refused whole.
+// The local files stay the truth for this machine. Beside them lies the sync database: for each learning, an outline of
+// what the team had when this machine last heard of it. An exchange pulls what changed after its cursor, merges that
+// against the outlines, and pushes whatever then still differs from them. A push that rests on outdated rows is refused
+// whole.
 //
-// The book must change together with a commit elsewhere: the database's for a push, the local files' for a pull. So its
-// update is staged first under a random token, which that commit stores too. After a crash, the token tells whether
-// the update is due. No network call is made while the workspace's lock is held.
+// The sync database must change together with a commit elsewhere: the team database's for a push, the local files' for
+// a pull. So its update is staged first under a random token, which that commit stores too. After a crash, the token
+// tells whether the update is due. No network call is made while the workspace's lock is held.
 //
-// Start reading at [Replica.Exchange], then scan.go and intake.go.
+// The package writes under team/ in the local folder and in the repository's shared folder. It reaches the learnings
+// through the store, and the record of locks through locktable. Start reading at [Replica.Exchange], then scan.go and
+// merge.go.
 package team
 
 import (
 	"context"
 	"errors"
-	"fmt"
 	"math/rand/v2"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/memkeep/memkeep/archiver"
 	"github.com/memkeep/memkeep/internal/filelock"
-	"github.com/memkeep/memkeep/workspace/internal/evidence"
+	"github.com/memkeep/memkeep/schema"
+	"github.com/memkeep/memkeep/workspace/internal/access"
+	"github.com/memkeep/memkeep/workspace/internal/markdown"
 	"github.com/memkeep/memkeep/workspace/internal/store"
 	"github.com/memkeep/memkeep/workspace/internal/team/db"
 )
@@ -31,14 +36,12 @@ type Replica struct {
 	Store  *store.Store
 	Env    store.Env
 	Target db.Target
-	// Evidence is nil unless evidence is shared. TTL is that of its window.
-	Evidence *evidence.Store
-	TTL      time.Duration
-	Warn     func(message string)
 	// Progress, if set, is told how far a long pull or push is.
 	Progress func(done, total int64)
 	// Passive is for the watch: it writes nothing over what git put there until something changes, here or in the team.
 	Passive bool
+
+	access *access.Handle
 }
 
 // Result is what an exchange did.
@@ -46,8 +49,6 @@ type Result struct {
 	Sent, Received                 int // learnings, purges and changes of the state
 	Renamed                        int
 	EvidenceSent, EvidenceReceived int
-	// Changes is what happened to the local files.
-	Changes []archiver.Change
 }
 
 // An exchange is one call of [Replica.Exchange].
@@ -57,112 +58,109 @@ type exchange struct {
 	conn       *db.Conn
 	syncDB     syncDB
 	checkpoint checkpoint
+	// hidInL3 is true once a learning of L3 was forgotten, which the Markdown view of that tier must follow.
+	hidInL3 bool
 }
 
 func (r *Replica) syncDB() syncDB { return syncDB{r.Store.Local(folder, "book")} }
 
 // Exchange brings the local files and the database level. Whatever stops it, the next one loses and doubles nothing.
 func (r *Replica) Exchange(ctx context.Context, conn *db.Conn) (Result, error) {
-	unlock, err := r.takeTurn(ctx)
-	if err != nil {
-		return Result{}, err
-	}
-	defer unlock()
 	x := &exchange{Replica: r, conn: conn, syncDB: r.syncDB()}
-	if err = x.run(ctx); errors.Is(err, errDamaged) {
-		r.Warn(err.Error() + "; reading them all again")
-		if err = os.Remove(x.syncDB.path); err == nil {
-			err = x.run(ctx)
-		}
-	}
+	err := x.runAlone(ctx)
 	if err != nil {
-		r.NoteFailure(err, 0)
+		r.noteFailure(err, 0)
 	}
-	return x.Result, err
+	if x.hidInL3 {
+		err = errors.Join(err, r.Store.Locked(ctx, func() error { return markdown.RefreshView(r.access) }))
+	}
+	return x.Result, Explain(err, WorksOffline)
 }
 
-// takeTurn waits for any other exchange of this workspace to end.
-func (r *Replica) takeTurn(ctx context.Context) (unlock func(), err error) {
-	if err := r.ensureFolder(); err != nil {
-		return nil, err
+// runAlone waits for any other exchange of this workspace to end, and then runs this one.
+func (x *exchange) runAlone(ctx context.Context) error {
+	if err := x.CheckName(); err != nil {
+		return err
+	}
+	if err := x.ensureFolder(); err != nil {
+		return err
 	}
 	const patience = 2 * time.Minute
-	turn, err := filelock.Poll(ctx, r.Store.Local(folder, "lock"), patience)
+	turn, err := filelock.Poll(ctx, x.Store.Local(folder, "lock"), patience)
 	if err != nil {
-		return nil, err
-	}
-	return turn.Release, nil
-}
-
-// ErrOtherWorkspace means that the settings name another workspace than the one that this machine has joined.
-var ErrOtherWorkspace = errors.New("this project has joined the team workspace")
-
-// CheckName keeps a name that was left in a shell from mixing two projects' learnings, which nothing could undo.
-func (r *Replica) CheckName() error {
-	var h checkpoint
-	_ = r.syncDB().read(func(p syncTx) (err error) { // an exchange deals with a book that cannot be read
-		h, err = p.checkpoint()
 		return err
-	})
-	if h.Workspace != "" && h.Workspace != r.Target.Workspace {
-		return fmt.Errorf("%w %q, but %s is %q", ErrOtherWorkspace, h.Workspace, db.WorkspaceVariable, r.Target.Workspace)
 	}
-	return nil
+	defer turn.Release()
+	err = x.run(ctx)
+	if !errors.Is(err, errDamaged) {
+		return err
+	}
+	x.access.Warnf("%v; reading them all again", err)
+	if err := os.Remove(x.syncDB.path); err != nil {
+		return err
+	}
+	return x.run(ctx)
 }
 
 // errAgain means that something changed during a round, so that another is needed.
 var errAgain = errors.New("the workspace kept changing during the exchange")
 
 func (x *exchange) run(ctx context.Context) error {
-	if err := x.CheckName(); err != nil {
+	shared, err := x.sharedEvidence()
+	if err != nil {
 		return err
 	}
 	const rounds = 50
-	err := errAgain
+	err = errAgain
 	for round := 0; round < rounds && (errors.Is(err, errAgain) || errors.Is(err, db.ErrBehind)); round++ {
 		if errors.Is(err, db.ErrBehind) {
 			time.Sleep(rand.N(time.Duration(round) * 5 * time.Millisecond))
 		}
 		err = x.round(ctx)
 	}
-	if err != nil || x.Evidence == nil {
+	if err != nil || shared == nil {
 		return err
 	}
-	return x.shareEvidence(ctx)
+	return x.exchangeEvidence(ctx, shared)
 }
 
 func (x *exchange) round(ctx context.Context) error {
 	if err := x.settle(ctx); err != nil {
 		return err
 	}
-	resting, err := x.pull(ctx)
+	pulled, err := x.pull(ctx)
 	if err != nil {
 		return err
 	}
-	// With this backlog, only hits are sent.
-	b := localChanges{at: time.Now(), archive: x.checkpoint.Archive, changes: x.checkpoint.Changes, active: x.checkpoint.Follow}
+	// With no more than these changes, only hits are sent.
+	changes := localChanges{at: x.Env.Now(), archive: x.checkpoint.Archive, commits: x.checkpoint.Changes, active: x.checkpoint.Follow}
 	var found mergeResult
-	if !resting {
-		if b, err = x.scan(ctx); err == nil {
-			found, err = x.check(ctx, b)
+	if !pulled.resting {
+		changes, err = x.scan(ctx)
+		if err != nil {
+			return err
+		}
+		found, err = x.check(ctx, changes)
+		if err != nil {
+			return err
 		}
 	}
-	if err == nil {
-		err = x.push(ctx, b, found)
+	if err := x.push(ctx, changes, found, pulled.clockAhead); err != nil {
+		return err
 	}
-	if err == nil {
-		x.noteSuccess(b.at)
-	}
-	return err
+	x.noteSuccess(changes.at)
+	return nil
 }
 
-// settle reads the book's head, and finds out whether an update that was left staged is due.
+// settle reads the checkpoint, and finds out whether an update that was left staged is due.
 func (x *exchange) settle(ctx context.Context) error {
 	var staged *update
-	err := x.syncDB.read(func(p syncTx) (err error) {
-		if x.checkpoint, err = p.checkpoint(); err == nil {
-			staged, err = p.staged()
+	err := x.syncDB.read(func(tx syncTx) (err error) {
+		x.checkpoint, err = tx.checkpoint()
+		if err != nil {
+			return err
 		}
+		staged, err = tx.staged()
 		return err
 	})
 	if err != nil || staged == nil {
@@ -200,7 +198,9 @@ func (x *exchange) update(ctx context.Context, fn func(*store.Tx) error) error {
 	env := x.Env
 	env.Persona = ""
 	result, err := x.Store.Update(ctx, env, fn)
-	x.Changes = append(x.Changes, result.Changes...)
+	if slices.ContainsFunc(result.Changes, func(c archiver.Change) bool { return c.From == schema.L3 && c.Learning.Hidden() }) {
+		x.hidInL3 = true
+	}
 	return err
 }
 

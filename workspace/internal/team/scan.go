@@ -11,19 +11,19 @@ import (
 	"github.com/memkeep/memkeep/workspace/internal/team/db"
 )
 
-// A backlog is how the local files differ from the book. No queue is kept: whatever changed a learning, and whenever,
+// localChanges is how the local files differ from the sync database. No queue is kept: whatever changed a learning, and whenever,
 // the difference is there to be found.
 type localChanges struct {
-	at      time.Time
-	puts    []put
-	ends    []db.End
-	purges  []schema.Key
-	state   schema.Value // if it changed
-	stateAt time.Time
-	missing []string // the team has them, and the files do not; that is never sent
+	at         time.Time
+	puts       []put
+	ends       []db.End
+	purges     []schema.Key
+	state      schema.Value // if it changed
+	stateTimes localTimes
+	missing    []string // the team has them, and the files do not; that is never sent
 
 	archive string          // its version
-	changes int64           // as the store counts them
+	commits int64           // as the store counts them
 	active  []string        // the ids in memory.json
 	moved   map[string]base // unchanged, but with another local text
 }
@@ -37,11 +37,11 @@ type put struct {
 	formerID string
 }
 
-// A scanner finds the backlog.
+// A scanner finds the local changes.
 type scanner struct {
 	localChanges
 	tx      *store.Tx
-	syncTx  syncTx
+	known   syncTx
 	era     uint32
 	purged  map[schema.Key]string
 	visited map[string]bool
@@ -49,12 +49,11 @@ type scanner struct {
 
 // scan looks only at memory.json and at what the archive's log names. If the log cannot tell, it walks the catalog, and
 // still parses only the learnings whose text has changed.
-func scan(tx *store.Tx, p syncTx, h checkpoint) localChanges {
-	s := scanner{tx: tx, syncTx: p, era: h.Era, purged: tx.Records().Purged, visited: map[string]bool{}}
-	s.at, s.archive, s.moved = time.Now(), tx.Archive.Version(), map[string]base{}
-	s.changes = tx.Notes.Team.Changes
-	if changed, ok := tx.Archive.Changed(h.Archive); ok {
-		s.visitInOrder(slices.Concat(changed, h.Follow))
+func scan(tx *store.Tx, known syncTx, last checkpoint) localChanges {
+	s := scanner{tx: tx, known: known, era: last.Era, purged: tx.Records().Purged, visited: map[string]bool{}}
+	s.localChanges = localChanges{at: tx.Now, archive: tx.Archive.Version(), commits: tx.Notes.Team.Changes, moved: map[string]base{}}
+	if changed, ok := tx.Archive.Changed(last.Archive); ok {
+		s.visitInOrder(slices.Concat(changed, last.Follow))
 	} else {
 		s.walk()
 	}
@@ -65,8 +64,9 @@ func scan(tx *store.Tx, p syncTx, h checkpoint) localChanges {
 		}
 	}
 	s.findPurges()
-	if state := sharedState(tx.Memory().Fields); !state.Equal(h.State) || h.StateEra != h.Era {
-		s.state, s.stateAt = state, tx.StateChangedAt()
+	if state := sharedState(tx.Memory().Fields); !state.Equal(last.State) || last.StateEra != last.Era {
+		s.state = state
+		s.stateTimes = localTimesOf(tx)
 	}
 	return s.localChanges
 }
@@ -86,15 +86,21 @@ func (s *scanner) visitID(id string) {
 		s.visit(l, tier, localHash(l))
 	case !s.visited[id]:
 		s.visited[id] = true
-		if b, ok := s.syncTx.base(id); ok && b.live() && b.Era == s.era && !s.tx.WasPurged(id) {
+		if s.teamHas(id) && !s.tx.WasPurged(id) {
 			s.missing = append(s.missing, id)
 		}
 	}
 }
 
+// teamHas reports whether the team has a learning under an id, and has not lost it since.
+func (s *scanner) teamHas(id string) bool {
+	b, ok := s.known.base(id)
+	return ok && b.live() && b.Era == s.era
+}
+
 func (s *scanner) walk() {
 	met := map[uint64]bool{}
-	s.syncTx.eachBase(func(_ []byte, b base) {
+	s.known.eachBase(func(_ []byte, b base) {
 		if b.live() && b.Era == s.era {
 			met[b.Local] = false
 		}
@@ -106,7 +112,7 @@ func (s *scanner) walk() {
 			s.visit(l, archiver.ArchivedTier(l), row.Digest)
 		}
 	}
-	s.syncTx.eachBase(func(id []byte, b base) {
+	s.known.eachBase(func(id []byte, b base) {
 		if b.live() && !met[b.Local] && !s.visited[string(id)] {
 			s.visitID(string(id))
 		}
@@ -119,8 +125,9 @@ func (s *scanner) visit(l schema.Learning, tier schema.Tier, local uint64) {
 		return
 	}
 	s.visited[id] = true
-	b, known := s.syncTx.base(id)
-	if known = known && b.Era == s.era; known && b.Local == local {
+	b, known := s.known.base(id)
+	known = known && b.Era == s.era
+	if known && b.Local == local {
 		return
 	}
 	ours := shared(l)
@@ -131,6 +138,9 @@ func (s *scanner) visit(l schema.Learning, tier schema.Tier, local uint64) {
 	}
 	next := newBase(ours, s.era)
 	next.Local = local
+	if b.live() {
+		next.Origin = b.Origin
+	}
 	_, purged := s.purged[next.Key]
 	s.puts = append(s.puts, put{
 		db.Put{ID: id, Number: l.Number(), Body: ours.Value(), Tier: tier, Key: next.Key, Form: next.Form},
@@ -141,43 +151,47 @@ func (s *scanner) visit(l schema.Learning, tier schema.Tier, local uint64) {
 func (s *scanner) findPurges() {
 	ended := map[string]bool{}
 	for key, id := range s.purged {
-		if !s.syncTx.teamPurged(key) {
+		if !s.known.teamPurged(key) {
 			s.purges = append(s.purges, key)
 		}
-		if b, ok := s.syncTx.base(id); ok && b.live() && b.Era == s.era && !ended[id] {
-			ended[id], s.ends = true, append(s.ends, db.End{ID: id})
+		if s.teamHas(id) && !ended[id] {
+			ended[id] = true
+			s.ends = append(s.ends, db.End{ID: id})
 		}
 	}
 }
 
 // doubtful returns the puts that may be unfit to send: those with purged content, or with an id that cannot be a key or
 // that was promised for other content.
-func (b localChanges) doubtful(claims []db.Claim) (puts []put) {
+func (c localChanges) doubtful(claims []db.Claim) (puts []put) {
 	promised := map[string]schema.Key{}
 	for _, c := range claims {
 		promised[c.ID] = c.Key
 	}
-	for _, p := range b.puts {
-		if key, ok := promised[p.ID]; ok && key != p.Key || p.purged || !canShareID(p.ID) {
+	for _, p := range c.puts {
+		key, isPromised := promised[p.ID]
+		promisedToOther := isPromised && key != p.Key
+		if promisedToOther || p.purged || !canShareID(p.ID) {
 			puts = append(puts, p)
 		}
 	}
 	return puts
 }
 
-// questions returns what to ask the team before the backlog is sent: the rows that it may overwrite or that must come
+// questions returns what to ask the team before the changes are sent: the rows that it may overwrite or that must come
 // back, and the ids that may have been promised to another learning.
-func (b localChanges) questions() (rows, claims []string) {
-	rows = slices.Clone(b.missing)
-	for _, e := range b.ends {
+func (c localChanges) questions() (rows, claims []string) {
+	rows = slices.Clone(c.missing)
+	for _, e := range c.ends {
 		rows = append(rows, e.ID)
 	}
-	for _, p := range b.puts {
+	for _, p := range c.puts {
 		switch {
 		case p.known:
 			rows = append(rows, p.ID)
 		case db.IsName(p.formerID): // it may be an old copy that git brought back beside the original
-			rows, claims = append(rows, p.formerID), append(claims, p.ID)
+			rows = append(rows, p.formerID)
+			claims = append(claims, p.ID)
 		default:
 			claims = append(claims, p.ID)
 		}

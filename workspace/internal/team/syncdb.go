@@ -17,22 +17,24 @@ import (
 	"go.etcd.io/bbolt"
 	bolterrors "go.etcd.io/bbolt/errors"
 
+	"github.com/memkeep/memkeep/internal/disk"
 	"github.com/memkeep/memkeep/schema"
 	"github.com/memkeep/memkeep/workspace/internal/store"
 )
 
 const syncDBFormat = 1
 
-// The book is this machine's record of what the team has. Losing it loses nothing: the next exchange reads everything
+// A syncDB is this machine's record of what the team has. Losing it loses nothing: the next exchange reads everything
 // again. It is open only for a moment at a time, so that status never waits for the network.
 type syncDB struct{ path string }
 
-// The buckets of the book, and the keys of the first.
+// The buckets of the sync database, and the keys of the first.
 const (
-	headBucket   = "head"
-	basesBucket  = "bases"  // by id
-	purgesBucket = "purges" // the purged keys that the team knows of
-	hitsBucket   = "hits"   // by id
+	headBucket    = "head"
+	basesBucket   = "bases"   // by id
+	originsBucket = "origins" // by id
+	purgesBucket  = "purges"  // the purged keys that the team knows of
+	hitsBucket    = "hits"    // by id
 
 	headKey   = "head"
 	stagedKey = "staged"
@@ -40,7 +42,7 @@ const (
 
 var errDamaged = errors.New("the record of the team's learnings is damaged")
 
-// read runs fn on the book, which may not exist yet.
+// read runs fn on the sync database, which may not exist yet.
 func (b syncDB) read(fn func(syncTx) error) error {
 	if info, err := os.Stat(b.path); errors.Is(err, fs.ErrNotExist) || err == nil && info.Size() == 0 {
 		return fn(syncTx{})
@@ -53,7 +55,7 @@ func (b syncDB) read(fn func(syncTx) error) error {
 func (b syncDB) write(fn func(syncTx) error) error {
 	return b.open(false, func(file *bbolt.DB) error {
 		return file.Update(func(tx *bbolt.Tx) error {
-			for _, name := range []string{headBucket, basesBucket, purgesBucket, hitsBucket} {
+			for _, name := range []string{headBucket, basesBucket, originsBucket, purgesBucket, hitsBucket} {
 				if _, err := tx.CreateBucketIfNotExists([]byte(name)); err != nil {
 					return err
 				}
@@ -76,7 +78,7 @@ func (b syncDB) open(readOnly bool, fn func(*bbolt.DB) error) (err error) {
 	file, err := bbolt.Open(b.path, 0o666, &bbolt.Options{
 		ReadOnly: readOnly, Timeout: 30 * time.Second,
 		OpenFile: func(path string, flag int, mode os.FileMode) (f *os.File, err error) {
-			opened, err = os.OpenFile(path, flag, mode)
+			opened, err = disk.OpenFile(path, flag, mode)
 			return opened, err
 		},
 	})
@@ -89,39 +91,39 @@ func (b syncDB) open(readOnly bool, fn func(*bbolt.DB) error) (err error) {
 	return fn(file)
 }
 
-// pages is the book while it is open.
+// A syncTx is the sync database while it is open.
 type syncTx struct{ tx *bbolt.Tx }
 
-func (p syncTx) bucket(name string) *bbolt.Bucket {
-	if p.tx == nil {
+func (t syncTx) bucket(name string) *bbolt.Bucket {
+	if t.tx == nil {
 		return nil
 	}
-	return p.tx.Bucket([]byte(name))
+	return t.tx.Bucket([]byte(name))
 }
 
-func (p syncTx) get(bucket, key string) []byte {
-	if b := p.bucket(bucket); b != nil {
+func (t syncTx) get(bucket, key string) []byte {
+	if b := t.bucket(bucket); b != nil {
 		return b.Get([]byte(key))
 	}
 	return nil
 }
 
 // put stores a value, or deletes it if it is nil.
-func (p syncTx) put(bucket, key string, value []byte) error {
+func (t syncTx) put(bucket, key string, value []byte) error {
 	if value == nil {
-		return p.bucket(bucket).Delete([]byte(key))
+		return t.bucket(bucket).Delete([]byte(key))
 	}
-	return p.bucket(bucket).Put([]byte(key), value)
+	return t.bucket(bucket).Put([]byte(key), value)
 }
 
-func (p syncTx) checkpoint() (h checkpoint, err error) {
-	data := p.get(headBucket, headKey)
+func (t syncTx) checkpoint() (h checkpoint, err error) {
+	data := t.get(headBucket, headKey)
 	if data == nil {
 		return checkpoint{}, nil
 	}
 	err = json.Unmarshal(data, &h)
 	if h.Format > syncDBFormat {
-		return checkpoint{}, fmt.Errorf("read %s: %w", p.tx.DB().Path(), store.ErrNewerFormat)
+		return checkpoint{}, fmt.Errorf("read %s: %w", t.tx.DB().Path(), store.ErrNewerFormat)
 	}
 	if err != nil {
 		return checkpoint{}, fmt.Errorf("%w: %w", errDamaged, err)
@@ -129,10 +131,23 @@ func (p syncTx) checkpoint() (h checkpoint, err error) {
 	return h, nil
 }
 
-func (p syncTx) base(id string) (base, bool) { return decodeBase(p.get(basesBucket, id)) }
+func (t syncTx) base(id string) (base, bool) {
+	b, ok := decodeBase(t.get(basesBucket, id))
+	copy(b.Origin[:], t.get(originsBucket, id))
+	return b, ok
+}
 
-func (p syncTx) eachBase(fn func(id []byte, b base)) {
-	if bucket := p.bucket(basesBucket); bucket != nil {
+func (t syncTx) putBase(id string, b base) error {
+	var origin []byte
+	if b.Origin != b.Key && b.Origin != (schema.Key{}) {
+		origin = b.Origin[:]
+	}
+	return errors.Join(t.put(basesBucket, id, b.encode()), t.put(originsBucket, id, origin))
+}
+
+// eachBase leaves out the origins.
+func (t syncTx) eachBase(fn func(id []byte, b base)) {
+	if bucket := t.bucket(basesBucket); bucket != nil {
 		_ = bucket.ForEach(func(id, data []byte) error { // fn returns no error
 			if b, ok := decodeBase(data); ok {
 				fn(id, b)
@@ -142,17 +157,17 @@ func (p syncTx) eachBase(fn func(id []byte, b base)) {
 	}
 }
 
-func (p syncTx) teamPurged(key schema.Key) bool { return p.get(purgesBucket, string(key[:])) != nil }
+func (t syncTx) teamPurged(key schema.Key) bool { return t.get(purgesBucket, string(key[:])) != nil }
 
-func (p syncTx) hits(id string) (times []int64) {
-	for data := p.get(hitsBucket, id); len(data) >= 8; data = data[8:] {
+func (t syncTx) hits(id string) (times []int64) {
+	for data := t.get(hitsBucket, id); len(data) >= 8; data = data[8:] {
 		times = append(times, int64(binary.LittleEndian.Uint64(data)))
 	}
 	return times
 }
 
-func (p syncTx) staged() (*update, error) {
-	data := p.get(headBucket, stagedKey)
+func (t syncTx) staged() (*update, error) {
+	data := t.get(headBucket, stagedKey)
 	if data == nil {
 		return nil, nil
 	}
@@ -169,7 +184,7 @@ func (b syncDB) stage(u *update) error {
 	if err := gob.NewEncoder(&data).Encode(u); err != nil {
 		return err
 	}
-	return b.write(func(p syncTx) error { return p.put(headBucket, stagedKey, data.Bytes()) })
+	return b.write(func(t syncTx) error { return t.put(headBucket, stagedKey, data.Bytes()) })
 }
 
 // apply stores an update, and drops the staged one.
@@ -179,24 +194,24 @@ func (b syncDB) apply(u *update) error {
 	if err != nil {
 		return err
 	}
-	return b.write(func(p syncTx) error {
-		errs := []error{p.put(headBucket, headKey, text), p.put(headBucket, stagedKey, nil)}
+	return b.write(func(t syncTx) error {
+		errs := []error{t.put(headBucket, headKey, text), t.put(headBucket, stagedKey, nil)}
 		for _, id := range slices.Sorted(maps.Keys(u.Bases)) { // in order, or each insert shifts its page
-			errs = append(errs, p.put(basesBucket, id, u.Bases[id].encode()))
+			errs = append(errs, t.putBase(id, u.Bases[id]))
 		}
 		for key, purged := range u.Purges {
 			var mark []byte
 			if purged {
 				mark = []byte{1}
 			}
-			errs = append(errs, p.put(purgesBucket, string(key[:]), mark))
+			errs = append(errs, t.put(purgesBucket, string(key[:]), mark))
 		}
 		for id, times := range u.Hits {
 			data, _ := binary.Append(nil, binary.LittleEndian, times) // integers always encode
-			errs = append(errs, p.put(hitsBucket, id, data))
+			errs = append(errs, t.put(hitsBucket, id, data))
 		}
 		for _, name := range u.Empty {
-			errs = append(errs, p.tx.DeleteBucket([]byte(name)))
+			errs = append(errs, t.tx.DeleteBucket([]byte(name)))
 		}
 		return errors.Join(errs...)
 	})

@@ -87,6 +87,7 @@ It keeps the newest ten learnings there, archives the rest, and finds the fix wh
 		a.stateCommand(),
 		a.lockCommand(),
 		a.syncCommand(),
+		a.teamCommand(),
 	)
 	addGroup(root, "Evidence, and moving in and out:",
 		a.evidenceCommand(), a.importCommand(), a.exportCommand(),

@@ -36,6 +36,11 @@ func (a *app) printStatus(s workspace.Status) {
 	row("workspace", s.Root)
 	row("health", a.paint(cmp.Or(colour, yellow), oneLine(cmp.Or(s.Health, "not set"), 60)))
 	row("infra lock", oneLine(s.Lock.String(), 300))
+	for _, lock := range s.Locks {
+		if lock.Name != workspace.InfraLockName {
+			row("lock", oneLine(lock.Name+" is "+lock.String(), 500))
+		}
+	}
 	learnings := fmt.Sprintf("%d in memory.json (L1), %d in the archive (%d in L2, %d in L3)",
 		s.Learnings.L1, s.Learnings.L2+s.Learnings.L3, s.Learnings.L2, s.Learnings.L3)
 	row("learnings", learnings)

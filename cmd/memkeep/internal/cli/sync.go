@@ -18,7 +18,7 @@ func (a *app) syncCommand() *cobra.Command {
 handoff, and evidence if the config has "shareEvidence": true. ` + "`memkeep watch`" + ` does this continuously.
 
 MEMKEEP_DATABASE_URL names a PostgreSQL database, and MEMKEEP_WORKSPACE the team's workspace in it. With both set,
-the infra lock is the team's too. The tables are created on first use.`,
+locks are the team's too. The tables are created on first use.`,
 		Example: `  export MEMKEEP_DATABASE_URL=postgres://memkeep@db.example.com/memkeep MEMKEEP_WORKSPACE=platform
   memkeep sync`,
 		RunE: a.inWorkspace(func(ctx context.Context, w *workspace.Workspace, _ []string) error {
@@ -29,6 +29,68 @@ the infra lock is the team's too. The tables are created on first use.`,
 				return err
 			}
 			return a.print(synced, func() { a.printSynced(synced) })
+		}),
+	}
+}
+
+func (a *app) teamCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "team",
+		Short: "Save the connection to a team, or leave the team",
+		Long: `Once a repository has joined a team, its locks are the team's, and a process with no way to the database is refused
+them. Some agent hosts do not pass MEMKEEP_DATABASE_URL on, so join saves the connection where every process finds it.`,
+		Example: "  memkeep team join\n  memkeep team leave",
+	}
+	cmd.AddCommand(a.teamJoinCommand(), a.teamLeaveCommand())
+	return cmd
+}
+
+func (a *app) teamJoinCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "join",
+		Short: "Sync, and save the connection for processes that lack the variables",
+		Long: `Make one exchange with the team that MEMKEEP_DATABASE_URL and MEMKEEP_WORKSPACE name, and save the connection in
+PostgreSQL's own files: the settings in ~/.pg_service.conf, and the password in ~/.pgpass. Nothing goes into git.
+Run it again when the address or the password changes.`,
+		Example: "  MEMKEEP_DATABASE_URL=postgres://memkeep@db.example.com/memkeep MEMKEEP_WORKSPACE=platform memkeep team join",
+		RunE: a.inWorkspace(func(ctx context.Context, w *workspace.Workspace, _ []string) error {
+			bar := a.progress("syncing")
+			joined, err := w.JoinTeam(ctx, workspace.SyncOptions{Progress: bar.update})
+			bar.clear()
+			if err != nil {
+				return err
+			}
+			return a.print(joined, func() {
+				a.printSynced(joined.Synced)
+				a.printf("joined %s at %s; the connection is saved in %s, so the variables are no longer needed\n",
+					joined.Workspace, joined.Database, joined.ServiceFile)
+			})
+		}),
+	}
+}
+
+func (a *app) teamLeaveCommand() *cobra.Command {
+	type result struct {
+		Left bool `json:"left"`
+	}
+	return &cobra.Command{
+		Use:   "leave",
+		Short: "Make this repository work alone",
+		Long: `Stop exchanging with the team, and grant locks locally again, in all worktrees of this repository. The learnings
+stay, here and in the team's database. It needs no connection.`,
+		Example: "  unset MEMKEEP_DATABASE_URL\n  memkeep team leave",
+		RunE: a.inWorkspace(func(ctx context.Context, w *workspace.Workspace, _ []string) error {
+			left, err := w.LeaveTeam(ctx)
+			if err != nil {
+				return err
+			}
+			return a.print(result{left}, func() {
+				if left {
+					a.printf("left the team; this repository keeps its learnings, and its locks no longer keep teammates out\n")
+				} else {
+					a.printf("this repository is in no team\n")
+				}
+			})
 		}),
 	}
 }

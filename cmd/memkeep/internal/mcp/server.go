@@ -52,7 +52,9 @@ func (s Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 
 		RootsListChangedHandler: func(context.Context, *sdk.RootsListChangedRequest) { roots.forget() }, //nolint:staticcheck // hosts still send it
 	})
-	addTools(newRegistry(server, s.Open, roots))
+	var session workspace.LockSession
+	defer session.Close()
+	addTools(newRegistry(server, s.Open, roots), &session)
 	lines := newMessageFilter(in, out, maxMessage)
 	err := server.Run(ctx, drainingTransport{&sdk.IOTransport{Reader: lines, Writer: lines, MaxLineLength: -1}})
 	if ctx.Err() != nil || errors.Is(err, io.EOF) {

@@ -163,6 +163,17 @@ func TestAnAgentCorrectsALearning(t *testing.T) {
 	c.refuses("edit_learning", `{"id": "LRN-9", "pattern": "x"}`, "Next: search_memory")
 }
 
+func TestOneServerCannotReleaseAnothersLock(t *testing.T) {
+	root := newRoot(t)
+	first := connect(t, root, "@Watchdog")
+	second := connect(t, root, "@Watchdog")
+	first.want("infra_lock", `{"action": "acquire", "name": "stack/prod"}`, "name", "stack/prod")
+	second.refuses("infra_lock", `{"action": "release", "name": "stack/prod"}`, "holds it")
+	second.want("infra_lock", `{"action": "acquire"}`, "locked", "true")
+	second.want("infra_lock", `{"action": "status", "name": "stack/prod"}`, "locked", "true")
+	first.want("infra_lock", `{"action": "release", "name": "stack/prod"}`, "locked", "false")
+}
+
 func TestErrorsSayWhatToDoNext(t *testing.T) {
 	root := newRoot(t)
 	holder, other, bot := connect(t, root, "@Watchdog"), connect(t, root, "@Master-Architect"), connect(t, root, "@Infra-Bot")

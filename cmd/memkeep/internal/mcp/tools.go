@@ -4,7 +4,7 @@ import (
 	"github.com/memkeep/memkeep/workspace"
 )
 
-func addTools(r *registry) {
+func addTools(r *registry, session *workspace.LockSession) {
 	add(r, getContext, tool{
 		name: "get_context", title: "Read the shared state",
 		description: "Get the project's health, handoff, infra lock, pinned and recent learnings, as Markdown. Call it at the start of a task, unless you have it already.",
@@ -44,8 +44,8 @@ func addTools(r *registry) {
 		name: "set_state", title: "Set health or handoff", effect: overwrites, idempotent: true,
 		description: "Set one value of the shared state, such as health_status.overall (HEALTHY, DEGRADED or CRITICAL) or context_handoff.vpc_id.",
 	})
-	add(r, infraLock, tool{
-		name: "infra_lock", title: "Take or release the infra lock", effect: adds,
+	add(r, lockTool{session}.call, tool{
+		name: "infra_lock", title: "Take or release a lock", effect: adds,
 		description: "The mutex for changes to shared infrastructure. Acquire it before, and release it after. It is not re-entrant.",
 		choices:     map[string][]string{"action": {"status", "acquire", "release"}},
 	})

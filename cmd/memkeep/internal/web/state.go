@@ -8,6 +8,7 @@ import (
 
 	"github.com/memkeep/memkeep/internal/text"
 	"github.com/memkeep/memkeep/schema"
+	"github.com/memkeep/memkeep/workspace"
 )
 
 // state is what the agents share besides learnings, and whether anything looks after it.
@@ -18,14 +19,15 @@ type state struct {
 	Checks     []fact
 	Handoff    []fact
 	Lock       lock
+	NamedLocks []lock
 	Watching   bool
 	Audited    moment
 }
 
 type lock struct {
-	Held       bool
-	By, Reason string
-	Expires    moment
+	Held             bool
+	Name, By, Reason string
+	Expires          moment
 }
 
 // A fact is a name and a value from a JSON object.
@@ -36,6 +38,16 @@ type fact struct {
 	Tone        tone // set for a health check whose value is a verdict
 	field       schema.Field
 	value       schema.Value
+}
+
+func (r *pageBuilder) lock(l workspace.LockState) lock {
+	return lock{
+		Held:    l.Locked,
+		Name:    line(l.Name, rowLine),
+		By:      line(valueOf(l.LockedBy), shortLine),
+		Reason:  line(valueOf(l.Reason), rowLine),
+		Expires: momentOf(valueOf(l.ExpiresAt), r.now),
+	}
 }
 
 func (r *pageBuilder) state() (*state, error) {
@@ -53,12 +65,15 @@ func (r *pageBuilder) state() (*state, error) {
 		Notes:      line(report.Get("notes").Text(), longLine),
 		Checks:     r.healthChecks(report, most),
 		Handoff:    r.facts(handoff.Members(), most),
-		Lock:       lock{Held: r.status.Lock.Locked, By: line(valueOf(r.status.Lock.LockedBy), shortLine)},
+		Lock:       r.lock(r.status.Lock),
 		Watching:   r.status.Watching,
 		Audited:    momentOf(r.status.AuditedAt, r.now),
 	}
-	s.Lock.Reason = line(valueOf(r.status.Lock.Reason), rowLine)
-	s.Lock.Expires = momentOf(valueOf(r.status.Lock.ExpiresAt), r.now)
+	for _, held := range r.status.Locks {
+		if held.Name != workspace.InfraLockName {
+			s.NamedLocks = append(s.NamedLocks, r.lock(held))
+		}
+	}
 	if failing := countFailing(report); failing > 0 && s.HealthTone == good {
 		s.Health += ", but " + text.Plural(failing, "check") + " failing"
 		s.HealthTone = warning

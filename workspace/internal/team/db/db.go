@@ -1,8 +1,10 @@
-// Package db speaks to the team's PostgreSQL. It knows tables and transactions, and nothing of local files.
+// Package db speaks to the team's PostgreSQL. It knows tables and transactions.
 //
 // Every change to a workspace takes that workspace's row lock and numbers its rows from that row's counter. Changes
 // therefore become visible in the order of their numbers, and a reader's cursor cannot pass one that commits late.
 // Nothing outlives a transaction (no prepared statement, setting or advisory lock), so a pooler may stand in between.
+// It touches no local file but PostgreSQL's own: the service file and the password file.
+//
 // Start reading at schema.sql, then [Conn.Pull] and [Conn.Push].
 package db
 
@@ -10,103 +12,15 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
-	"errors"
-	"fmt"
-	"io"
-	"io/fs"
-	"net"
-	"strings"
 	"time"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgconn"
-)
-
-// The environment variables that name a team.
-const (
-	URLVariable       = "MEMKEEP_DATABASE_URL"
-	WorkspaceVariable = "MEMKEEP_WORKSPACE"
 )
 
 const (
 	connectWait = 5 * time.Second
 	answerWait  = 30 * time.Second
-	longestName = 200 // bytes of a workspace's name or a learning's id
 )
-
-// The kinds of error that callers tell apart.
-var (
-	ErrSettings    = errors.New("bad settings")
-	ErrAway        = errors.New("the team database is out of reach")
-	ErrLogin       = errors.New("the team database refused the connection")
-	ErrPrivilege   = errors.New("the team database refused the request")
-	ErrNewerSchema = errors.New("a later release of memkeep has changed the team database")
-)
-
-type settingsError string
-
-func (e settingsError) Error() string { return string(e) }
-
-func (settingsError) Is(kind error) bool { return kind == ErrSettings }
-
-// A Target is one workspace in one database.
-type Target struct {
-	Workspace string
-	config    *pgx.ConnConfig
-	// loosePassword is set if the password stands among the settings, where a piece of it can pass for another one.
-	loosePassword bool
-}
-
-// Parse reads the values of the two variables. Its errors quote no part of the URL, which may hold a password.
-func Parse(url, workspace string) (Target, error) {
-	url, workspace = unquote(url), unquote(workspace)
-	if workspace == "" {
-		return Target{}, settingsError(URLVariable + " is set, but " + WorkspaceVariable + " is not")
-	}
-	if !IsName(workspace) {
-		return Target{}, settingsError(fmt.Sprintf("%s must be a name of at most %d bytes", WorkspaceVariable, longestName))
-	}
-	// Otherwise a piece of the password would pass for the host or the database, and be shown as that.
-	if _, rest, isURL := strings.Cut(url, "://"); isURL {
-		if at := strings.LastIndex(rest, "@"); at > 0 && (strings.ContainsAny(rest[:at], "@/") || strings.Contains(rest[:at], "password=")) {
-			return Target{}, settingsError(URLVariable + " is ambiguous: in a user name or a password, write @ as %40 and / as %2F")
-		}
-	}
-	config, err := pgx.ParseConfig(url)
-	if err != nil {
-		if unread, ok := errors.AsType[*fs.PathError](err); ok {
-			return Target{}, settingsError(fmt.Sprintf("%s names a file that cannot be read: %v", URLVariable, unread))
-		}
-		return Target{}, settingsError(URLVariable + " is not a PostgreSQL URL such as postgres://USER:PASSWORD@HOST:5432/DATABASE?sslmode=require")
-	}
-	config.DefaultQueryExecMode = pgx.QueryExecModeExec
-	config.RuntimeParams["client_encoding"] = "UTF8"
-	if config.RuntimeParams["application_name"] == "" {
-		config.RuntimeParams["application_name"] = "memkeep"
-	}
-	return Target{workspace, config, strings.Contains(url, "password")}, nil
-}
-
-// unquote drops the quotes that an env file keeps as part of a value.
-func unquote(value string) string {
-	value = strings.TrimSpace(value)
-	if n := len(value); n >= 2 && value[0] == value[n-1] && strings.ContainsRune(`"'`, rune(value[0])) {
-		return value[1 : n-1]
-	}
-	return value
-}
-
-// IsName reports whether text can be a key in the database.
-func IsName(text string) bool {
-	return text != "" && len(text) <= longestName && utf8.ValidString(text) && !strings.ContainsFunc(text, unicode.IsControl)
-}
-
-// String names the database, without user or password.
-func (t Target) String() string {
-	return net.JoinHostPort(t.config.Host, fmt.Sprint(t.config.Port)) + "/" + t.config.Database
-}
 
 // A Conn is a connection for one workspace, and for one goroutine. It closes itself after a failure.
 type Conn struct {
@@ -143,6 +57,11 @@ func (c *Conn) Close() {
 
 // Closed reports whether a new connection is needed.
 func (c *Conn) Closed() bool { return c.pg.IsClosed() }
+
+// subspace returns the name of a row in memkeep_workspaces that belongs to a workspace. Named locks and the times of
+// the state's fields live in such rows, so that the tables stay as version 1 made them: an upgrade needs no privilege,
+// earlier releases work beside this one, and an earlier dump restores. No workspace's name has a control character.
+func subspace(workspace, suffix string) string { return workspace + "\x1f" + suffix }
 
 // A batch is the statements of one round trip. In each, $1 is the workspace.
 type batch struct {
@@ -218,65 +137,4 @@ func (c *Conn) Listen(ctx context.Context, wake func()) error {
 		_, err = c.pg.WaitForNotification(ctx)
 	}
 	return c.explain(err, false)
-}
-
-// A failure is an error in words that are safe to show.
-type failure struct {
-	message string
-	kind    error
-}
-
-func (f *failure) Error() string { return f.message }
-
-func (f *failure) Unwrap() error { return f.kind }
-
-// explain sorts an error of the driver. It keeps only the words, since the driver's errors carry the settings along.
-func (t Target) explain(err error, connecting bool) error {
-	if _, done := errors.AsType[*failure](err); done || err == nil || errors.Is(err, ErrNewerSchema) {
-		return err
-	}
-	kind, cause := error(nil), err.Error()
-	refusal, refused := errors.AsType[*pgconn.PgError](err)
-	switch network, failed := errors.AsType[*net.OpError](err); {
-	case refused && connecting && t.loosePassword && isUnknownSetting(refusal.Code):
-		kind, cause = ErrLogin, URLVariable+" has a setting that the server does not know; in a password, write & as %26"
-	case refused:
-		kind, cause = kindOf(refusal.Code, connecting), refusal.Message
-	case errors.Is(err, context.Canceled):
-		return context.Canceled
-	case pgconn.Timeout(err), errors.Is(err, context.DeadlineExceeded):
-		kind, cause = ErrAway, "no answer in time"
-	case failed:
-		kind, cause = ErrAway, network.Err.Error()
-	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, io.EOF), errors.Is(err, pgconn.ErrConnClosed):
-		kind, cause = ErrAway, "the connection was cut"
-	case connecting:
-		kind, cause = ErrAway, strings.TrimSpace(cause[strings.LastIndex(cause, "`:")+1:])
-		cause = strings.Join(strings.Fields(strings.TrimPrefix(cause, ":")), " ")
-	}
-	lead := "the team database failed"
-	if kind != nil {
-		lead = kind.Error()
-	}
-	return &failure{fmt.Sprintf("%s at %s: %s", lead, t, cause), kind}
-}
-
-// isUnknownSetting knows the SQLSTATEs with which a server quotes the name of a setting.
-func isUnknownSetting(code string) bool {
-	const undefinedObject, invalidName = "42704", "42602"
-	return code == undefinedObject || code == invalidName
-}
-
-// kindOf sorts an SQLSTATE.
-func kindOf(code string, connecting bool) error {
-	const lockTimeout, idleTimeout, readOnly, noPrivilege, noSchema = "55P03", "25P03", "25006", "42501", "3F000"
-	switch class := code[:min(2, len(code))]; {
-	case class == "08", class == "53", class == "57", code == lockTimeout, code == idleTimeout, code == readOnly:
-		return ErrAway
-	case connecting:
-		return ErrLogin
-	case code == noPrivilege, code == noSchema:
-		return ErrPrivilege
-	}
-	return nil
 }

@@ -54,7 +54,8 @@ func (b *batch) insertEntry(seq int64, e evidence.Entry) {
 	}
 	text, bytes := &e.Text, []byte(nil)
 	if storable(e.Text) != e.Text {
-		text, bytes = nil, []byte(e.Text)
+		text = nil
+		bytes = []byte(e.Text)
 	}
 	tags := make([]string, len(e.Tags))
 	for i, tag := range e.Tags {
@@ -68,7 +69,8 @@ func (b *batch) insertEntry(seq int64, e evidence.Entry) {
 func (b *batch) fillWindow(entries []evidence.Entry, ttl time.Duration) {
 	var rows, ids []string
 	for _, e := range entries {
-		rows, ids = append(rows, e.Row(ttl).ID), append(ids, e.ID)
+		rows = append(rows, e.Row(ttl).ID)
+		ids = append(ids, e.ID)
 	}
 	b.add(`insert into memory_short_term
 		select row_id, user_id, id, source_type, text, mood, user_tags, created_at, created_at + $4::bigint * interval '1 second', workspace
@@ -97,7 +99,9 @@ func scanEntry(row pgx.CollectableRow) (n numbered[evidence.Entry], err error) {
 	var created int64
 	e := &n.item
 	err = row.Scan(&n.seq, &e.ID, &e.User, &e.Source, &text, &bytes, &e.Mood, &e.Tags, &created)
-	if e.Text, e.CreatedAt = string(bytes), time.UnixMicro(created).UTC(); text != nil {
+	e.CreatedAt = time.UnixMicro(created).UTC()
+	e.Text = string(bytes)
+	if text != nil {
 		e.Text = *text
 	}
 	return n, err

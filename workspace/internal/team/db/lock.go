@@ -10,70 +10,132 @@ import (
 	"github.com/memkeep/memkeep/schema"
 )
 
-// Lock is the infra lock. It expires by the database's clock.
+// InfraLock is the name of the lock that has the workspace's own row.
+const InfraLock = "infra"
+
+const lockSubspace = "lock:"
+
+// A Lock is a grant of one of the team's locks. It expires by the database's clock.
 type Lock struct {
-	schema.InfraLock        // zero while it is free
-	Token            string // of the request that was granted
-	Running          bool   // its holder is a command, which renews it
-	TTL              time.Duration
-	ReadAt           time.Time
-	Seen             time.Time // ReadAt on this machine's clock
+	Name string
+	schema.InfraLock
+	Token   string // of the request that was granted
+	Running bool   // its holder is a command, which renews it
+	TTL     time.Duration
 }
 
-func (b *batch) readLock(lock *Lock) {
-	b.add(`select fence, token, locked_by, reason, running, ttl_ms, (extract(epoch from acquired_at) * 1e6)::bigint,
-			(extract(epoch from expires_at) * 1e6)::bigint, (extract(epoch from clock_timestamp()) * 1e6)::bigint
-		from memkeep_locks where workspace = $1`).QueryRow(func(row pgx.Row) error {
-		var l Lock
-		var ttl, acquired, expires, now int64
-		err := row.Scan(&l.Fence, &l.Token, &l.LockedBy, &l.Reason, &l.Running, &ttl, &acquired, &expires, &now)
-		l.Locked, l.TTL = now < expires, time.Duration(ttl)*time.Millisecond
-		l.AcquiredAt, l.ExpiresAt = time.UnixMicro(acquired).UTC(), time.UnixMicro(expires).UTC()
-		if !l.Locked {
-			l = Lock{}
+// Locks is the locks that were held at one moment.
+type Locks struct {
+	Held []Lock // by name
+	// ReadAt is that moment on the database's clock, and Seen on this machine's.
+	ReadAt, Seen time.Time
+}
+
+// Named returns the lock of a name. It has only its name if it is free.
+func (l Locks) Named(name string) Lock {
+	for _, lock := range l.Held {
+		if lock.Name == name {
+			return lock
 		}
-		l.ReadAt, l.Seen = time.UnixMicro(now), time.Now()
-		*lock = l
+	}
+	return Lock{Name: name}
+}
+
+// Now returns the time on the database's clock.
+func (l Locks) Now() time.Time { return l.ReadAt.Add(time.Since(l.Seen)) }
+
+func (c *Conn) lockRow(name string) string {
+	if name == InfraLock {
+		return c.Workspace
+	}
+	return subspace(c.Workspace, lockSubspace+name)
+}
+
+func (b *batch) readLocks(locks *Locks) {
+	b.add(`select case workspace when $1 then $3 else substr(workspace, length($2) + 1) end as name,
+			fence, token, locked_by, reason, running, ttl_ms,
+			(extract(epoch from acquired_at) * 1e6)::bigint, (extract(epoch from expires_at) * 1e6)::bigint
+		from memkeep_locks where (workspace = $1 or starts_with(workspace, $2)) and expires_at > clock_timestamp() order by name`,
+		subspace(b.workspace, lockSubspace), InfraLock).Query(collect(&locks.Held, scanLock))
+	b.Queue(`select (extract(epoch from clock_timestamp()) * 1e6)::bigint`).QueryRow(func(row pgx.Row) error {
+		var now int64
+		err := row.Scan(&now)
+		locks.ReadAt = time.UnixMicro(now).UTC()
+		locks.Seen = time.Now()
 		return err
 	})
 }
 
-// Lock returns the lock as it is now.
-func (c *Conn) Lock(ctx context.Context) (lock Lock, err error) {
-	err = c.send(ctx, func(b *batch) { b.readLock(&lock) })
-	return lock, err
+func scanLock(row pgx.CollectableRow) (Lock, error) {
+	var l Lock
+	var ttl, acquired, expires int64
+	err := row.Scan(&l.Name, &l.Fence, &l.Token, &l.LockedBy, &l.Reason, &l.Running, &ttl, &acquired, &expires)
+	l.Locked = true
+	l.TTL = time.Duration(ttl) * time.Millisecond
+	l.AcquiredAt = time.UnixMicro(acquired).UTC()
+	l.ExpiresAt = time.UnixMicro(expires).UTC()
+	return l, err
 }
 
-// Acquire grants a request if the lock is free, and returns the lock either way: the token tells whose it is. The new
+// Locks returns the locks as they are now.
+func (c *Conn) Locks(ctx context.Context) (locks Locks, err error) {
+	err = c.send(ctx, func(b *batch) { b.readLocks(&locks) })
+	return locks, err
+}
+
+// Acquire grants a request if its lock is free, and returns the locks either way: the token tells whose it is. The new
 // fence is above the last one, and above the request's. Asking again with the same token changes nothing.
-func (c *Conn) Acquire(ctx context.Context, request Lock) (Lock, error) {
-	return c.changeLock(ctx, `fence = greatest(fence, $2) + 1, token = $3, locked_by = $4, reason = $5, running = $6, ttl_ms = $7::bigint,
-			acquired_at = clock_timestamp(), expires_at = clock_timestamp() + $7::bigint * interval '1 millisecond'
-		where workspace = $1 and expires_at <= clock_timestamp()`,
-		request.Fence, request.Token, storable(request.LockedBy), storable(request.Reason), request.Running, request.TTL.Milliseconds())
+func (c *Conn) Acquire(ctx context.Context, request Lock) (Locks, error) {
+	row := c.lockRow(request.Name)
+	return c.changeLocks(ctx, func(b *batch) {
+		// Without the test for the row, an insert would wait for the workspace's writers.
+		const missing = ` (workspace) select $1::text where not exists (select from memkeep_locks where workspace = $1) on conflict do nothing`
+		b.Queue(`insert into memkeep_workspaces`+missing, row)
+		b.Queue(`insert into memkeep_locks`+missing, row)
+		b.updateLock(`fence = greatest(fence, $2) + 1, token = $3, locked_by = $4, reason = $5, running = $6, ttl_ms = $7::bigint,
+				acquired_at = clock_timestamp(), expires_at = clock_timestamp() + $7::bigint * interval '1 millisecond'
+			where workspace = $1 and expires_at <= clock_timestamp()`,
+			row, request.Fence, request.Token, storable(request.LockedBy), storable(request.Reason), request.Running, request.TTL.Milliseconds())
+	})
 }
 
-// Renew starts the TTL of a grant again, unless it has expired or was broken. It returns the lock as it is then.
-func (c *Conn) Renew(ctx context.Context, token string) (Lock, error) {
-	return c.changeLock(ctx, `expires_at = clock_timestamp() + ttl_ms * interval '1 millisecond'
-		where workspace = $1 and token = $2 and expires_at > clock_timestamp()`, token)
+// Renew starts the TTL of a grant again, unless it has expired or was broken. It returns the locks as they are then.
+func (c *Conn) Renew(ctx context.Context, grant Lock) (Locks, error) {
+	return c.changeLocks(ctx, func(b *batch) {
+		b.updateLock(`expires_at = clock_timestamp() + ttl_ms * interval '1 millisecond'
+			where workspace = $1 and token = $2 and expires_at > clock_timestamp()`, c.lockRow(grant.Name), grant.Token)
+	})
 }
 
-// Release ends a grant, and returns the lock as it is then.
-func (c *Conn) Release(ctx context.Context, token string) (Lock, error) {
-	return c.changeLock(ctx, `token = '', locked_by = '', reason = '', expires_at = 'epoch' where workspace = $1 and token = $2`, token)
+// Release ends a grant, and returns the locks as they are then.
+func (c *Conn) Release(ctx context.Context, grant Lock) (Locks, error) {
+	return c.changeLocks(ctx, func(b *batch) {
+		b.updateLock(`token = '', locked_by = '', reason = '', expires_at = 'epoch' where workspace = $1 and token = $2`,
+			c.lockRow(grant.Name), grant.Token)
+	})
 }
 
-func (c *Conn) changeLock(ctx context.Context, update string, args ...any) (lock Lock, err error) {
+// Reassign gives a grant another token, and returns the locks as they are then.
+func (c *Conn) Reassign(ctx context.Context, grant Lock, token string) (Locks, error) {
+	return c.changeLocks(ctx, func(b *batch) {
+		b.updateLock(`token = $3 where workspace = $1 and token = $2`, c.lockRow(grant.Name), grant.Token, token)
+	})
+}
+
+func (c *Conn) changeLocks(ctx context.Context, change func(*batch)) (locks Locks, err error) {
 	err = c.send(ctx, func(b *batch) {
 		b.begin()
 		b.checkVersion()
-		// Listeners are woken only by a change, and not by each try of those who wait.
-		b.add(`with changed as (update memkeep_locks set `+update+` returning 1) select pg_notify('`+channel(c.Workspace)+`', '') from changed`, args...)
-		b.readLock(&lock)
+		change(b)
+		b.readLocks(&locks)
 		b.Queue(`commit`)
 	})
-	return lock, err
+	return locks, err
+}
+
+// updateLock wakes the listeners only if the row changed, and so not at each try of those who wait.
+func (b *batch) updateLock(update string, args ...any) {
+	b.Queue(`with changed as (update memkeep_locks set `+update+` returning 1) select pg_notify('`+channel(b.workspace)+`', '') from changed`, args...)
 }
 
 // storable replaces what a text column cannot hold.

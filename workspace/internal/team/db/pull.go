@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/binary"
 	"slices"
-	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -22,6 +21,9 @@ type Row struct {
 	Keys  []schema.Key
 	Forms []uint64
 }
+
+// Origin returns the earliest key that the row remembers. It tells one learning from another that had the same id.
+func (r Row) Origin() schema.Key { return r.Keys[len(r.Keys)-1] }
 
 // A Hit says how often searches returned a learning within one second.
 type Hit struct {
@@ -54,11 +56,9 @@ type Page struct {
 	Purges  []schema.Key
 	Claims  []Claim // on the present and earlier content of those rows, and on that of the purges
 	Hits    []Hit
-	// State, StateForms and Lock are as they are now, whether or not they changed.
-	State      schema.Value
-	StateForms []uint64
-	StateAt    time.Time // on the database's clock
-	Lock       Lock
+	// State and Locks are as they are now, whether or not they changed.
+	State State
+	Locks Locks
 }
 
 // More reports whether another page follows.
@@ -77,19 +77,17 @@ const rowColumns = `id, seq, born, coalesce(body, '') as body, twin, tier, keys,
 
 // Pull reads the changes after a cursor. If Next has another epoch or Rewound is set, the caller must start over.
 func (c *Conn) Pull(ctx context.Context, from Cursor) (p Page, err error) {
-	var forms []byte
-	var stateAt int64
 	var seen bool
 	var purges []numbered[schema.Key]
 	var hits []numbered[Hit]
 	err = c.send(ctx, func(b *batch) {
 		b.Queue(`begin isolation level repeatable read read only`)
 		b.checkVersion()
-		b.add(`select epoch::text, seq, state, state_forms, state_at,
+		b.add(`select epoch::text, seq,
 				coalesce((select token from memkeep_commits c where c.workspace = $1 and c.seq = w.seq), ''),
 				exists (select from memkeep_commits where workspace = $1 and seq = $2 and token = $3)
 			from memkeep_workspaces w where workspace = $1`, from.Commit, from.Token).
-			QueryRow(scanInto(&p.Next.Epoch, &p.Next.Commit, (*string)(&p.State), &forms, &stateAt, &p.Next.Token, &seen))
+			QueryRow(scanInto(&p.Next.Epoch, &p.Next.Commit, &p.Next.Token, &seen))
 		b.add(`select `+rowColumns+` from (
 				select *, sum(octet_length(body)) over (order by seq rows between unbounded preceding and 1 preceding) as before
 				from (select * from memkeep_learnings where workspace = $1 and seq > $2 order by seq limit $3) next
@@ -102,11 +100,12 @@ func (c *Conn) Pull(ctx context.Context, from Cursor) (p Page, err error) {
 					generate_series(1, length(keys), 16) at)`, from.Seq, MaxRows).
 			Query(collect(&p.Claims, scanClaim))
 		b.add(`select seq, id, at, count from memkeep_hits where workspace = $1 and seq > $2`, from.Seq).Query(collect(&hits, scanHit))
-		b.readLock(&p.Lock)
+		b.readState(&p.State)
+		b.readLocks(&p.Locks)
 		b.Queue(`commit`)
 	})
 	p.Rewound = from.Commit > 0 && !seen && p.Next.Commit-from.Commit < commitsKept
-	p.Next.Seq, p.StateForms, p.StateAt = p.Next.Commit, splitForms(forms), time.UnixMicro(stateAt)
+	p.Next.Seq = p.Next.Commit
 	size := 0
 	for _, r := range p.Rows {
 		size += len(r.Body)
@@ -114,7 +113,8 @@ func (c *Conn) Pull(ctx context.Context, from Cursor) (p Page, err error) {
 	if len(p.Rows) == MaxRows || size >= MaxBytes {
 		p.Next.Seq = p.Rows[len(p.Rows)-1].Seq
 	}
-	p.Purges, p.Hits = upTo(purges, p.Next.Seq), upTo(hits, p.Next.Seq)
+	p.Purges = upTo(purges, p.Next.Seq)
+	p.Hits = upTo(hits, p.Next.Seq)
 	return p, err
 }
 

@@ -3,9 +3,7 @@ package db
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
-	"time"
 
 	"github.com/memkeep/memkeep/schema"
 )
@@ -35,12 +33,9 @@ type Change struct {
 	Purges []schema.Key
 	Hits   []Hit
 	// Claims are those that the sender knows to be its own, although the content has been edited since.
-	Claims    []Claim
-	State     schema.Value // empty to leave it as it is
-	StateForm uint64
-	StateAge  time.Duration // how long ago it was changed
-	// StateBase is the state that the sender merged last.
-	StateBase schema.Value
+	Claims []Claim
+	// State is nil to leave the state as it is.
+	State *StateChange
 }
 
 // ErrBehind means that a push touched something that changed after its cursor. Nothing was stored: pull, and try again.
@@ -61,28 +56,31 @@ func (c *Conn) Push(ctx context.Context, at Cursor, change Change) (Cursor, erro
 		b.end(first, change.Ends)
 		b.put(first+int64(len(change.Ends)), change.Puts)
 		b.hit(first, change.Hits)
-		if change.State != "" {
-			b.add(`update memkeep_workspaces set state = $2, state_forms = substring($3::bytea || state_forms for 8 * 1024),
-					state_at = greatest(state_at, (extract(epoch from clock_timestamp()) * 1e6)::bigint - $4::bigint)
-				where workspace = $1`, string(change.State), formBytes(change.StateForm), change.StateAge.Microseconds())
-		}
+		b.writeState(change.State)
 		b.commitAs(end, change.Token)
 	})
 	if err == nil && last == at.Seq {
-		at.Seq, at.Commit, at.Token = end, end, change.Token
+		at = Cursor{Epoch: at.Epoch, Seq: end, Commit: end, Token: change.Token}
 	}
 	return at, err
 }
 
 // beginPush takes the workspace's lock and returns its last number, unless the change rests on something outdated.
 func (c *Conn) beginPush(ctx context.Context, at Cursor, change Change) (last int64, err error) {
-	ids, keys := []string{}, keyBytes(change.Purges)
+	ids := []string{}
+	keys := keyBytes(change.Purges)
 	own := map[string]schema.Key{}
 	for _, p := range change.Puts {
-		ids, keys, own[p.ID] = append(ids, p.ID), append(keys, p.Key[:]), p.Key
+		ids = append(ids, p.ID)
+		keys = append(keys, p.Key[:])
+		own[p.ID] = p.Key
 	}
 	for _, e := range change.Ends {
 		ids = append(ids, e.ID, e.Twin)
+	}
+	var stateBase schema.Value
+	if change.State != nil {
+		stateBase = change.State.Base
 	}
 	var behind bool
 	var claims []Claim
@@ -91,17 +89,19 @@ func (c *Conn) beginPush(ctx context.Context, at Cursor, change Change) (last in
 		b.add(`select seq, epoch::text <> $2 or $3 and state <> $4
 				or exists (select from memkeep_learnings where workspace = $1 and seq > $5 and (id = any($6::text[]) or key = any($7::bytea[])))
 				or exists (select from memkeep_purges where workspace = $1 and seq > $5 and key = any($7::bytea[]))
-			from memkeep_workspaces where workspace = $1`, at.Epoch, change.State != "", string(change.StateBase), at.Seq, ids, keys).
+			from memkeep_workspaces where workspace = $1`, at.Epoch, change.State != nil, string(stateBase), at.Seq, ids, keys).
 			QueryRow(scanInto(&last, &behind))
 		b.readClaims(ids, &claims)
 	})
 	isAnothers := func(claim Claim) bool { return own[claim.ID] != claim.Key && !slices.Contains(change.Claims, claim) }
-	if err == nil && (behind || slices.ContainsFunc(claims, isAnothers)) {
-		if err = c.send(ctx, func(b *batch) { b.Queue(`rollback`) }); err == nil {
-			err = ErrBehind
-		}
+	outdated := behind || slices.ContainsFunc(claims, isAnothers)
+	if err != nil || !outdated {
+		return last, err
 	}
-	return last, err
+	if err := c.send(ctx, func(b *batch) { b.Queue(`rollback`) }); err != nil {
+		return last, err
+	}
+	return last, ErrBehind
 }
 
 func (b *batch) purge(seq int64, keys []schema.Key) {
@@ -126,8 +126,12 @@ func (b *batch) put(first int64, puts []Put) {
 	var keys, forms [][]byte
 	var highest int64
 	for _, p := range puts {
-		ids, bodies, tiers = append(ids, p.ID), append(bodies, string(p.Body)), append(tiers, string(p.Tier))
-		keys, forms, highest = append(keys, p.Key[:]), append(forms, formBytes(p.Form)), max(highest, p.Number)
+		ids = append(ids, p.ID)
+		bodies = append(bodies, string(p.Body))
+		tiers = append(tiers, string(p.Tier))
+		keys = append(keys, p.Key[:])
+		forms = append(forms, formBytes(p.Form))
+		highest = max(highest, p.Number)
 	}
 	b.add(`insert into memkeep_learnings as old (workspace, id, seq, born, body, tier, key, keys, forms)
 		select $1, id, $2::bigint + n - 1, $2::bigint + n - 1, body, tier, key, key, form
@@ -149,7 +153,9 @@ func (b *batch) hit(seq int64, hits []Hit) {
 	var ids []string
 	var times, counts []int64
 	for _, h := range hits {
-		ids, times, counts = append(ids, h.ID), append(times, h.At), append(counts, int64(h.Count))
+		ids = append(ids, h.ID)
+		times = append(times, h.At)
+		counts = append(counts, int64(h.Count))
 	}
 	b.add(`insert into memkeep_hits as old select $1, *, $2::bigint from unnest($3::text[], $4::bigint[], $5::integer[])
 		on conflict (workspace, id, at) do update set count = excluded.count, seq = excluded.seq where excluded.count > old.count`, seq, ids, times, counts)
@@ -176,43 +182,6 @@ func (c *Conn) Committed(ctx context.Context, at Cursor, token string) (committe
 		b.Queue(`commit`)
 	})
 	return committed, err
-}
-
-// Claim returns the team's id for some content: the one that it has or was promised, or else a new one above floor.
-// If the team has that learning, it returns its body too.
-func (c *Conn) Claim(ctx context.Context, key schema.Key, floor int64) (id string, body schema.Value, err error) {
-	err = c.send(ctx, func(b *batch) {
-		b.beginChange()
-		b.add(`with known as (
-				select coalesce((select min(id) from memkeep_learnings where workspace = $1 and key = $2::bytea),
-					(select min(id) from memkeep_claims where workspace = $1 and key = $2::bytea)) as id
-			), counted as (
-				update memkeep_workspaces set highest = greatest(highest, $3) + 1
-				where workspace = $1 and (select id from known) is null returning highest
-			), claimed as (
-				insert into memkeep_claims select $1, 'LRN-' || highest, $2::bytea from counted returning id
-			)
-			select coalesce((select id from known), (select id from claimed)),
-				coalesce((select body from memkeep_learnings where workspace = $1 and id = (select id from known)), '')`, key[:], floor).
-			QueryRow(scanInto(&id, (*string)(&body)))
-		b.Queue(`commit`)
-	})
-	return id, body, err
-}
-
-// Reserve returns n new ids above floor.
-func (c *Conn) Reserve(ctx context.Context, n int, floor int64) ([]string, error) {
-	var last int64
-	err := c.send(ctx, func(b *batch) {
-		b.beginChange()
-		b.add(`update memkeep_workspaces set highest = greatest(highest, $2) + $3 where workspace = $1 returning highest`, floor, n).QueryRow(scanInto(&last))
-		b.Queue(`commit`)
-	})
-	ids := make([]string, n)
-	for i := range ids {
-		ids[i] = fmt.Sprintf("LRN-%d", last-int64(n-1-i))
-	}
-	return ids, err
 }
 
 func keyBytes(keys []schema.Key) [][]byte {

@@ -1,0 +1,73 @@
+package locks
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/memkeep/memkeep/schema"
+	"github.com/memkeep/memkeep/workspace/internal/access"
+	"github.com/memkeep/memkeep/workspace/internal/store"
+)
+
+// show brings memory.json up to date after a grant has begun, was renewed or has ended, and records the event in the
+// history, if there is one. The grant does not depend on it, so a failure is only a warning.
+func show(ctx context.Context, h *access.Handle, grant Grant, event string) {
+	if grant.Team && grant.Name == Infra {
+		event = "" // the store records it, as on every machine of the team
+	}
+	if event == "" && grant.Name != Infra {
+		return
+	}
+	if err := h.ShowLock(ctx, event); err != nil && ctx.Err() == nil {
+		h.Warnf("%v; %s and the history do not show this change of %s, which counts all the same", err, store.MemoryName, Title(grant.Name))
+	}
+}
+
+// lockSetByHand returns the infra lock if a direct edit of this worktree's memory.json has taken it.
+func lockSetByHand(h *access.Handle) (grant Grant, err error) {
+	err = h.Quiet().View(access.Anyone, func(tx *store.Tx) error {
+		grant = Grant{Name: Infra, InfraLock: tx.LockSetByHand()}
+		return nil
+	})
+	return grant, err
+}
+
+// withLockSetByHand adds that lock to the grants, and leaves one grant for each name.
+func withLockSetByHand(h *access.Handle, grants []Grant) ([]Grant, error) {
+	byHand, err := lockSetByHand(h)
+	if byHand.Locked {
+		grants = append(grants, byHand)
+	}
+	slices.SortStableFunc(grants, func(a, b Grant) int { return cmp.Compare(a.Name, b.Name) })
+	return slices.CompactFunc(grants, func(a, b Grant) bool { return a.Name == b.Name }), err
+}
+
+// freeLockSetByHand frees the infra lock where no grant holds it, and returns it as it was before.
+func freeLockSetByHand(ctx context.Context, h *access.Handle, req Release) (Grant, error) {
+	if req.Name != Infra {
+		return Grant{Name: req.Name}, nil
+	}
+	grant, err := lockSetByHand(h)
+	if err != nil {
+		return grant, err
+	}
+	if !grant.Locked {
+		show(ctx, h, grant, "") // the file may still show a grant that has ended elsewhere
+		return grant, nil
+	}
+	_, err = h.Update(ctx, schema.MayLock, func(tx *store.Tx) error {
+		grant.InfraLock = tx.LockSetByHand()
+		holder := cmp.Or(grant.LockedBy, tx.Records().LockSetBy, h.Persona)
+		switch {
+		case !grant.Locked:
+		case !req.Force && !schema.SamePersona(holder, h.Persona):
+			return refusal("release", grant, onlyItsHolder)
+		default:
+			tx.SetLock(schema.InfraLock{}, req.describe(h, grant))
+			tx.Touch(h.Persona)
+		}
+		return nil
+	})
+	return grant, err
+}

@@ -1,0 +1,93 @@
+package locks
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/memkeep/memkeep/schema"
+	"github.com/memkeep/memkeep/workspace/internal/access"
+	"github.com/memkeep/memkeep/workspace/internal/locktable"
+)
+
+// A Release asks to free a lock.
+type Release struct {
+	Name string
+	// Force breaks a lock that another holds.
+	Force bool
+	// Session is the one that asks, if any.
+	Session *Session
+}
+
+// Free frees a lock, and returns it as it was before.
+func Free(ctx context.Context, h *access.Handle, req Release) (Grant, error) {
+	b, err := open(h, schema.MayLock)
+	if err != nil {
+		return Grant{}, err
+	}
+	defer b.close()
+	req.Name, err = CheckName(req.Name)
+	if err != nil {
+		return Grant{}, err
+	}
+	local := newLocal(h)
+	grant, err := holderOf(ctx, local, req.Name) // a grant from before the repository joined a team needs no database
+	if err != nil {
+		return Grant{}, err
+	}
+	giver := backend(local)
+	if !grant.Locked {
+		giver = b
+		grant, err = holderOf(ctx, b, req.Name)
+	}
+	if err != nil {
+		return Grant{}, err
+	}
+	if !grant.Locked {
+		return freeLockSetByHand(ctx, h, req)
+	}
+	if hint := req.objection(h, local.table, grant); hint != "" {
+		return grant, refusal("release", grant, hint)
+	}
+	if err := giver.release(ctx, grant); err != nil {
+		return grant, err
+	}
+	req.Session.drop(grant)
+	show(ctx, h, grant, req.describe(h, grant))
+	return grant, nil
+}
+
+func holderOf(ctx context.Context, b backend, name string) (Grant, error) {
+	held, err := b.held(ctx)
+	return Named(held, name), err
+}
+
+const onlyItsHolder = "only its holder releases it; --force breaks it"
+
+// objection says why the request may not end a grant, as a hint, or returns "".
+func (r Release) objection(h *access.Handle, table *locktable.Table, grant Grant) string {
+	switch {
+	case r.Force, r.Session.has(grant):
+		return ""
+	case grant.Holder == locktable.Command:
+		return "its command is still running and frees it at the end; --force breaks it and stops the command"
+	case grant.Holder == locktable.Session && sessionLasts(table, grant):
+		return "an MCP server took it, and only that one releases it until it ends; --force breaks it"
+	case !schema.SamePersona(grant.LockedBy, h.Persona):
+		return onlyItsHolder
+	}
+	return ""
+}
+
+// sessionLasts takes the team's word for it: the session's own machine tells the team when it has ended.
+func sessionLasts(table *locktable.Table, grant Grant) bool {
+	return grant.Team || table.HolderState(grant) == locktable.Running
+}
+
+// describe words the release for the history.
+func (r Release) describe(h *access.Handle, grant Grant) string {
+	if r.Force {
+		return fmt.Sprintf("%s broke %s of %.60s", h.Persona, Title(grant.Name), cmp.Or(grant.LockedBy, "an unnamed holder"))
+	}
+	return h.Persona + " released " + Title(grant.Name)
+}

@@ -1,0 +1,131 @@
+//go:build unix
+
+package locks_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/memkeep/memkeep/internal/gittest"
+	"github.com/memkeep/memkeep/workspace"
+)
+
+// newRepository returns the main worktree and another, with the state committed.
+func newRepository(t *testing.T) (main, linked project) {
+	main = open(t, gittest.New(t))
+	gittest.Commit(t, main.Root())
+	return main, open(t, gittest.AddWorktree(t, main.Root(), "linked"))
+}
+
+func (p project) git(args ...string) string { return gittest.Run(p.t, p.Root(), args...) }
+
+func (p project) isClean() {
+	p.t.Helper()
+	if status := p.git("status", "--porcelain"); status != "" {
+		p.t.Fatalf("the tree is dirty: %s\n%s", status, p.git("diff"))
+	}
+}
+
+// blockShared keeps memkeep from writing in .git, whoever runs the test, and returns the function that ends that.
+func (p project) blockShared() (unblock func()) {
+	shared := filepath.Join(p.Root(), ".git", "memkeep")
+	must(0, os.RemoveAll(shared))
+	must(0, os.WriteFile(shared, nil, 0o666))
+	return func() { must(0, os.Remove(shared)) }
+}
+
+func TestWorktreesShareTheirLocks(t *testing.T) {
+	main, linked := newRepository(t)
+	held := linked.acquire("")
+	main.isRefused("")
+	must(main.Archive(ctx))
+	main.isClean()
+	if got := must(main.Status()).Lock; got.String() != held.String() || !must(main.State("context_handoff.infra_lock.locked")).Bool() {
+		t.Errorf("the other worktree sees it as %s", got)
+	}
+	main.release("")
+	must(linked.Archive(ctx))
+	linked.isClean()
+	takeTurns(t, 3, main, linked, main, linked)
+}
+
+func TestGitFreesNoLock(t *testing.T) {
+	for _, args := range [][]string{{"reset", "-q", "--hard"}, {"clean", "-xfdq"}, {"stash", "-q", "--all"}} {
+		main, _ := newRepository(t)
+		main.acquire("")
+		main.git(args...)
+		main.isRefused("")
+		must(main.Archive(ctx))
+		if !strings.Contains(main.read(), `"locked": true`) {
+			t.Errorf("after git %s, a command does not show the lock again", args[0])
+		}
+		main.release("")
+		main.isClean()
+	}
+}
+
+func TestReleaseGivesBackWhatGitPutThere(t *testing.T) {
+	main, _ := newRepository(t)
+	learnings := strings.Repeat(`{"pattern": "not trimmed"},`, 12)
+	main.save("\ufeff// a comment\r\n{\"recent_learnings\": [" + learnings + "]}\r\n")
+	gittest.Commit(t, main.Root())
+	clone := filepath.Join(t.TempDir(), "clone")
+	main.git("clone", "-q", ".", clone)
+	p := open(t, clone)
+	p.acquire("")
+	p.release("")
+	p.isClean()
+}
+
+func TestACommittedLockHoldsNoClone(t *testing.T) {
+	main, _ := newRepository(t)
+	main.acquire("")
+	gittest.Commit(t, main.Root())
+	clone := filepath.Join(t.TempDir(), "clone")
+	main.git("clone", "-q", ".", clone)
+	p := open(t, clone)
+	if must(p.Status()).Lock.Locked || must(p.State("context_handoff.infra_lock.locked")).Bool() {
+		t.Error("the clone takes it for held")
+	}
+	p.acquire("")
+	p.release("")
+	main.release("")
+	if strings.Contains(main.read(), `"locked": true`) {
+		t.Error("its taker still shows it")
+	}
+}
+
+func TestLocksWhereGitsFolderIsReadOnly(t *testing.T) {
+	main, linked := newRepository(t)
+	unblock := main.blockShared()
+	last := takeTurns(t, 4, main, linked, main, linked)
+	linked.acquire("")
+	main.isRefused("")
+	main.release("")
+	linked.acquire("")
+
+	unblock()
+	main.acquire("another") // the first write to the shared table takes the others' records along
+	linked.git("clean", "-xfdq")
+	main.isRefused("")
+	linked.release("")
+	if got := main.acquire("").Fence; got != last+3 {
+		t.Errorf("the fence is %d, want %d", got, last+3)
+	}
+}
+
+func TestAnEarlierReleasesLockHoldsInEveryWorktree(t *testing.T) {
+	main, linked := newRepository(t)
+	linked.leaveLease(3)
+	main.isRefused("")
+	main.as("@Watchdog").release("")
+	for range 40 { // its end stays on record for as long as the ledger has it
+		main.acquire("another")
+		main.release("another")
+	}
+	if got := must(linked.AcquireLock(ctx, workspace.LockRequest{})).Fence; got != 4 {
+		t.Errorf("the fence is %d", got)
+	}
+}
