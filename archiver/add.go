@@ -10,11 +10,14 @@ import (
 // formerLife is how long replaced content is recognised. No base is kept longer.
 const formerLife = 30 * day
 
-// Add stores a new learning in a tier. If one with the same content is known, that one takes the new fields, comes out of
-// hiding, and is returned as a duplicate.
+// Add stores a new learning in a tier. If one with the same content is known, white space aside, that one takes the new
+// fields, comes out of hiding, and is returned as a duplicate.
 func (s *State) Add(l schema.Learning, tier schema.Tier) (stored schema.Learning, duplicate bool) {
 	delete(s.records.Purged, l.Key()) // written on purpose, so no stale copy
 	known, ok := s.byKey(l.Key())
+	if !ok {
+		known, ok = s.findRespaced(l)
+	}
 	if !ok {
 		return s.admit(l, tier, Added, "added"), false
 	}
@@ -47,7 +50,11 @@ func (s *State) Import(l schema.Learning) (schema.Learning, Arrival) {
 	if _, purged := s.records.Purged[key]; purged {
 		return schema.Learning{}, ArrivedPurged
 	}
-	switch known, ok := s.FindContent(key); {
+	known, ok := s.FindContent(key)
+	if !ok {
+		known, ok = s.findRespaced(l)
+	}
+	switch {
 	case ok && known.Hidden():
 		return known, ArrivedForgotten
 	case ok:

@@ -12,13 +12,14 @@ import (
 // Expire applies the limits that have no grace: the end of a session, P3's day, and L1's maxAge. The session may be "".
 func (s *State) Expire(session string) {
 	for _, l := range slices.Concat(s.active.all(), s.archive.tracked()) {
-		if priorityOf(l) != schema.P3 || s.held(l) != "" {
+		end := s.HiddenFrom(l)
+		if end.IsZero() {
 			continue
 		}
 		hidden := l.With(schema.FieldHidden, schema.True)
 		if session != "" && l.Get(schema.FieldSession).Text() == session {
 			s.sink(hidden, Discarded, "", "it has priority P3, and its session ended")
-		} else if s.in.Now.Sub(s.clockStart(l)) >= sessionLimit {
+		} else if !s.in.Now.Before(end) {
 			s.sink(hidden, Discarded, "", "it has priority P3, and is a day old")
 		}
 	}
@@ -28,6 +29,14 @@ func (s *State) Expire(session string) {
 			s.move(l, s.below(l, schema.TriggerAge), Demoted, "L1 keeps a learning for "+schema.FormatDuration(maxAge))
 		}
 	}
+}
+
+// HiddenFrom returns when [State.Expire] hides a learning at the latest, or the zero time if it never does.
+func (s *State) HiddenFrom(l schema.Learning) time.Time {
+	if priorityOf(l) != schema.P3 || s.held(l) != "" {
+		return time.Time{}
+	}
+	return s.clockStart(l).Add(sessionLimit)
 }
 
 // Audit is one policy run: promotions for use, then decay in L1 and L2.

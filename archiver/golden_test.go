@@ -148,6 +148,8 @@ func (s *scenario) apply(state *archiver.State, verb string, args []string) (out
 		err = state.Unpin(id)
 	case "forget":
 		err = state.Forget(id)
+	case "purge":
+		state.Purge(id)
 	case "restore":
 		state.Restore(l)
 	case "supersede":

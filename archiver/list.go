@@ -8,6 +8,7 @@ type list struct {
 	ids     map[string]int
 	keys    map[schema.Key]int
 	unnamed map[string]int // those with no id, by pattern
+	words   map[words]int  // built on first need; an entry may be out of date
 }
 
 func newList(learnings ...schema.Learning) *list {
@@ -26,7 +27,15 @@ func (ls *list) append(l schema.Learning) {
 	} else if _, taken := ls.ids[id]; !taken {
 		ls.ids[id] = len(ls.slots) - 1
 	}
-	ls.keys[l.Key()] = len(ls.slots) - 1
+	ls.index(len(ls.slots) - 1)
+}
+
+// index makes the learning in a slot findable by its content.
+func (ls *list) index(i int) {
+	ls.keys[ls.slots[i].Key()] = i
+	if ls.words != nil {
+		ls.words[wordsOf(ls.slots[i])] = i
+	}
 }
 
 // put replaces the learning with the same id where it stands, or else appends.
@@ -38,7 +47,7 @@ func (ls *list) put(l schema.Learning) {
 	}
 	ls.dropKey(i)
 	ls.slots[i] = l
-	ls.keys[l.Key()] = i
+	ls.index(i)
 }
 
 func (ls *list) remove(id string) {
@@ -64,6 +73,19 @@ func (ls *list) byID(id string) (schema.Learning, bool) {
 
 func (ls *list) byKey(key schema.Key) (schema.Learning, bool) {
 	if i, ok := ls.keys[key]; ok {
+		return ls.slots[i], true
+	}
+	return schema.Learning{}, false
+}
+
+func (ls *list) byWords(w words) (schema.Learning, bool) {
+	if ls.words == nil {
+		ls.words = map[words]int{}
+		for i, l := range ls.slots {
+			ls.words[wordsOf(l)] = i
+		}
+	}
+	if i, ok := ls.words[w]; ok && wordsOf(ls.slots[i]) == w {
 		return ls.slots[i], true
 	}
 	return schema.Learning{}, false

@@ -169,7 +169,7 @@ func (m *merge) baseOf(theirs schema.Learning, key schema.Key) (schema.Learning,
 }
 
 func sharesHalf(a, b schema.Learning) bool {
-	return a.Pattern() == b.Pattern() || a.Resolution() == b.Resolution()
+	return a.Pattern() == b.Pattern() || a.Resolution() == b.Resolution() || wordsOf(a) == wordsOf(b)
 }
 
 // counterpart finds what a learning of the base has become.

@@ -6,32 +6,18 @@ import (
 	"github.com/memkeep/memkeep/schema"
 )
 
-// Supersede retires an outdated learning in favour of a newer one. The old one goes to L3 and points to the new one.
-func (s *State) Supersede(oldID, newID string) error {
-	old, _, err := s.need(oldID)
-	if err != nil {
-		return err
-	}
-	successor, _, err := s.need(newID)
-	if err != nil {
-		return err
-	}
-	if oldID == newID {
-		return &RuleError{oldID + " already says exactly this, and cannot supersede itself"}
-	}
-	s.edit(successor, successor.With(schema.FieldSupersedes, old.Get(schema.FieldID)).With(schema.FieldSupersededBy, ""), "it supersedes "+oldID)
-	old = unpinned(old).With(schema.FieldSupersededBy, successor.Get(schema.FieldID))
-	s.sink(old, Superseded, "Superseded", "superseded by "+newID)
-	return nil
-}
-
-// Forget hides a learning in L3. It stays stored, so that a stale copy of it is recognised. Restore brings it back.
+// Forget hides a learning in L3. It stays stored, so that a stale copy of it is recognised. Restore brings it back,
+// with its pin. A learning that it superseded holds again.
 func (s *State) Forget(id string) error {
-	l, _, err := s.need(id)
-	if err == nil && !l.Hidden() {
-		s.sink(unpinned(l).With(schema.FieldHidden, schema.True), Forgotten, "", "forgotten on request")
+	l, tier, err := s.need(id)
+	if err != nil || l.Hidden() {
+		return err
 	}
-	return err
+	if tier == schema.L3 && l.Get(schema.FieldPreviousTier).Text() == string(schema.L1) {
+		l = l.With(schema.FieldPreviousTier, "") // or Restore would take it for forgotten from there
+	}
+	s.sink(l.With(schema.FieldHidden, schema.True), Forgotten, "", "forgotten on request")
+	return nil
 }
 
 // Restore brings back a learning as it once was: out of hiding, from before an edit, or after it vanished. It reports
@@ -53,7 +39,7 @@ func (s *State) Restore(was schema.Learning) (restored schema.Learning, changed 
 		l = s.Revert(l.ID(), was)
 	}
 	if l.Hidden() {
-		l = s.unhide(l, schema.L2, "restored on request")
+		l = s.unhide(l, s.tierBeforeHiding(l), "restored on request")
 	}
 	return l, len(s.changes) > before
 }
@@ -76,8 +62,22 @@ func (s *State) Reinstate(l schema.Learning) bool {
 	return true
 }
 
+// tierBeforeHiding returns L1 for a learning that was hidden from there, if it fits, and otherwise L2.
+func (s *State) tierBeforeHiding(l schema.Learning) schema.Tier {
+	wasActive := l.Get(schema.FieldPreviousTier).Text() == string(schema.L1) && !isSuperseded(l)
+	if !wasActive || l.Pinned() && s.roomForPin() != nil {
+		return schema.L2
+	}
+	return schema.L1
+}
+
 func (s *State) unhide(l schema.Learning, to schema.Tier, reason string) schema.Learning {
-	return s.move(l.With(schema.FieldHidden, "").With(schema.FieldActiveAt, s.now()), to, Restored, reason)
+	if _, hasSuccessor := s.visibleAlong(schema.FieldSupersededBy, l); !hasSuccessor {
+		l = l.With(schema.FieldSupersededBy, "")
+	}
+	l = s.move(l.With(schema.FieldHidden, "").With(schema.FieldActiveAt, s.now()), to, Restored, reason)
+	s.rejoinChain(l)
+	return l
 }
 
 // Purge erases a learning and remembers only the hashes of its content, and of the earlier content given, so that
@@ -117,6 +117,9 @@ func (s *State) Purge(id string, earlier ...schema.Key) {
 		}
 	}
 	s.note(Change{ID: id, Action: Purged, From: tier, Reason: "erased on request"})
+	if found {
+		s.leaveChain(l)
+	}
 }
 
 // IsPurged reports whether the content was purged.

@@ -8,8 +8,11 @@ import (
 )
 
 // settleStrays gives ids to the archive's entries that have none of their own, and removes those that are copies.
-func (s *State) settleStrays() {
-	for i, stray := range s.in.Archive.Strays() {
+func (s *State) settleStrays(strays []schema.Learning) {
+	for i, stray := range strays {
+		if stray.IsZero() { // it is settled already
+			continue
+		}
 		if known, ok := s.archive.byKey(stray.Key()); ok && (stray.ID() == "" || stray.ID() == known.ID()) {
 			s.archive.replaceStray(i+1, stray, schema.Learning{})
 			s.foldCopy(known, stray)

@@ -12,9 +12,11 @@ import (
 type Input struct {
 	Memory  schema.Memory // the last good memory.json
 	Archive Archive
-	Records Records
-	Config  schema.Config
-	Now     time.Time
+	// ArchiveSave is what somebody else has done to the archive, if that is to be merged.
+	ArchiveSave ArchiveSave
+	Records     Records
+	Config      schema.Config
+	Now         time.Time
 	// Hits gives the times, oldest first, at which searches returned each learning. It is called only when a rule needs
 	// them, and may be nil.
 	Hits func() map[string][]time.Time
@@ -74,7 +76,9 @@ func New(in Input) *State {
 		s.purgedIDs[id] = true
 	}
 	s.ReserveIDs(in.Memory.Learnings)
-	s.settleStrays()
+	strays := slices.Clone(in.Archive.Strays())
+	s.mergeArchiveSave(in.ArchiveSave, strays)
+	s.settleStrays(strays)
 	s.erasePurged()
 	for _, l := range in.Memory.Learnings {
 		s.settle(l)

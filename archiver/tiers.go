@@ -36,6 +36,9 @@ func (s *State) sink(l schema.Learning, action Action, label, reason string) {
 		l = l.With(schema.FieldArchiveReason, schema.String(label))
 	}
 	s.move(l, schema.L3, action, reason)
+	if l.Hidden() {
+		s.leaveChain(l)
+	}
 }
 
 // Trim enforces the caps of L1 and L2.

@@ -46,6 +46,7 @@ func NewMemory(now time.Time) Memory {
 }
 
 // ParseMemory reads memory.json in any form that [Decode] accepts. The error is a [*SyntaxError].
+// The entries of a second list, as under learnings beside recent_learnings, join the first and leave that one empty.
 func ParseMemory(text string) (Memory, error) {
 	if len(text) > MaxMemorySize {
 		return Memory{}, errorAt(text, MaxMemorySize, fmt.Sprintf("the file is larger than %d MiB", MaxMemorySize>>20))
@@ -66,22 +67,34 @@ func ParseMemory(text string) (Memory, error) {
 		}
 		m.listName = list.name()
 	}
-	for entry := range compact(list.value).Elements() {
-		if entry != Null {
-			m.Learnings = append(m.Learnings, LearningOf(entry))
-		}
-	}
+	m.addLearnings(compact(list.value))
 	var fields []Member
 	for _, member := range compact(text).Members() {
 		switch {
 		case member.Name == revisionName:
 			m.Revision = member.Value.Text()
-		case !found || member.Name != m.listName:
+		case found && member.Name == m.listName:
+		case isListName(member.Name) && member.Value.IsArray():
+			m.addLearnings(member.Value)
+			fields = append(fields, Member{member.Name, "[]"})
+		default:
 			fields = append(fields, member)
 		}
 	}
 	m.Fields = Object(fields...)
 	return m, nil
+}
+
+func (m *Memory) addLearnings(list Value) {
+	for entry := range list.Elements() {
+		if entry != Null {
+			m.Learnings = append(m.Learnings, LearningOf(entry))
+		}
+	}
+}
+
+func isListName(name string) bool {
+	return sameName(name, "recent_learnings") || sameName(name, "learnings")
 }
 
 // findList returns the member of an object that has the first of the names.

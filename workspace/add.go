@@ -51,6 +51,8 @@ type Added struct {
 	Errors []string `json:"errors"`
 	// Unmatchable is true for a fix that has neither an error nor a pattern that reads like one.
 	Unmatchable bool `json:"unmatchable,omitempty"`
+	// HiddenFrom is set for a learning of priority P3, such as one of the kind debug. It is hidden then, or when its session ends.
+	HiddenFrom time.Time `json:"hidden_from,omitzero"`
 }
 
 // Add stores a learning and trims. Secrets in it are redacted. When Add returns, the learning is on disk and its id is final.
@@ -76,6 +78,7 @@ func (w *Workspace) Add(ctx context.Context, draft Draft) (Added, error) {
 			return err
 		}
 		added.ID, added.Duplicate = stored.ID(), duplicate
+		added.HiddenFrom = tx.HiddenFrom(stored)
 		added.Unmatchable = !isNote && !recall.CanMatch(stored)
 		if draft.Supersedes != "" {
 			if err := tx.Supersede(resolve(tx, draft.Supersedes), added.ID); err != nil {

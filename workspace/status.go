@@ -3,7 +3,6 @@ package workspace
 import (
 	"time"
 
-	"github.com/memkeep/memkeep/archiver"
 	"github.com/memkeep/memkeep/schema"
 	"github.com/memkeep/memkeep/workspace/internal/access"
 	"github.com/memkeep/memkeep/workspace/internal/audit"
@@ -59,7 +58,7 @@ func (w *Workspace) Status() (Status, error) {
 		s = Status{
 			Root: w.access.Root, Revision: m.Revision, Health: redact.Secrets(m.Health()), Learnings: tx.Counts(),
 			Watching: w.Watched(), AuditedAt: tx.Notes.AuditedAt, AuditOverdue: audit.Overdue(tx), Promotable: len(tx.Promotable()),
-			Unauthorized: access.Unauthorized(tx), Overruled: tx.Recent(archiver.Overruled, 24*time.Hour),
+			Unauthorized: access.Unauthorized(tx), Overruled: access.Overruled(tx),
 			Secrets: []string{}, Problems: problems(tx), Quarantine: append([]string{}, w.access.Store.Quarantined()...),
 		}
 		if kinds := access.SecretsIn(m.Fields); kinds != "" {

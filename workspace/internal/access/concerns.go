@@ -92,5 +92,17 @@ func PrintableChanges(changes []archiver.Change) []archiver.Change {
 // Unauthorized lists the last week's direct edits that their persona had no right to make, merged yet or not.
 func Unauthorized(tx *store.Tx) []store.Event {
 	const week = 7 * 24 * time.Hour
-	return tx.Recent(archiver.Unauthorized, week)
+	return printableEvents(tx.Recent(archiver.Unauthorized, week))
+}
+
+// Overruled lists the last day's saves of which a merge did not keep every value, merged yet or not.
+func Overruled(tx *store.Tx) []store.Event {
+	return printableEvents(tx.Recent(archiver.Overruled, 24*time.Hour))
+}
+
+func printableEvents(events []store.Event) []store.Event {
+	for i, e := range events {
+		events[i] = PrintableEvent(e)
+	}
+	return events
 }

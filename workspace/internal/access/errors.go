@@ -57,6 +57,10 @@ func Explain(err error) error {
 		}
 		return &failure{invalid, ErrInvalidFile, hint}
 	}
+	if _, ok := errors.AsType[*store.TooLargeError](err); ok {
+		hint := "nothing was changed; move the file away, then run `memkeep repair`, which brings back the last good state"
+		return &failure{err, ErrInvalidFile, hint}
+	}
 	if _, ok := errors.AsType[*archiver.UnknownIDError](err); ok {
 		return &failure{err, ErrNotFound, "`memkeep search-memory WORDS` and `memkeep list` show ids"}
 	}

@@ -73,6 +73,9 @@ func (h *Handle) Commit(ctx context.Context, env store.Env, fn func(*store.Tx) e
 			h.Warnf("%s", concern)
 		}
 	}
+	for _, notice := range result.Notices {
+		h.Warnf("%s", notice)
+	}
 	result.Own = PrintableChanges(result.Own)
 	return result, Explain(err)
 }

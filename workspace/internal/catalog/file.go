@@ -6,6 +6,8 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/cespare/xxhash/v2"
+
 	"github.com/memkeep/memkeep/internal/disk"
 	"github.com/memkeep/memkeep/schema"
 )
@@ -15,14 +17,15 @@ import (
 // Its methods return no errors. After a failed read they find nothing, and [File.Err] says why: check it before
 // trusting or storing any result.
 type File struct {
-	catalog  Catalog
-	header   header
-	text     io.ReaderAt
-	table    table
-	closers  []io.Closer
-	verbatim bool // whether text is byte for byte what is on disk
+	catalog     Catalog
+	header      header
+	text        io.ReaderAt
+	table       table
+	closers     []io.Closer
+	verbatim    bool // whether text is byte for byte what is on disk
+	unsavedMark bool // whether Accept has changed the header
 
-	recent  [2]map[uint64][]int // the header's rows, as the table's indexes have its own
+	recent  [indexCount]map[uint64][]int // the header's rows, as the table's indexes have its own
 	tracked []schema.Learning
 	window  patch // text read ahead by a walk
 	err     error
@@ -219,6 +222,13 @@ func (f *File) ByID(id string) (schema.Learning, bool) {
 func (f *File) ByKey(key schema.Key) (schema.Learning, bool) {
 	_, l, ok := f.find(byKey, hashKey(key), func(r Row, _ schema.Learning) bool { return r.Key == key })
 	return l, ok
+}
+
+// ByWords returns a learning whose pattern and resolution differ from those of l at most in their white space.
+func (f *File) ByWords(l schema.Learning) (schema.Learning, bool) {
+	words := wordsOf(l)
+	_, known, ok := f.find(byWords, xxhash.Sum64String(words), func(_ Row, other schema.Learning) bool { return wordsOf(other) == words })
+	return known, ok
 }
 
 // Tracked returns L2, and the few learnings of L3 that the rules follow.

@@ -57,7 +57,7 @@ func (c Catalog) OpenCurrent() (*File, bool) {
 	if err != nil {
 		return nil, false
 	}
-	h, rows, err := c.load()
+	h, rows, err := c.load(headerName)
 	if err != nil {
 		archive.Close()
 		return nil, false
@@ -94,7 +94,7 @@ func (c Catalog) Rebuild(keep bool) (*File, error) {
 	f.header.Stamp = stamp
 	f.verbatim = f.verbatim && onDisk
 	describesFile := f.verbatim && disk.StampAt(c.Archive) == stamp
-	if keep && describesFile && c.save(f.header, rows) == nil {
+	if keep && describesFile && c.saveRebuilt(f.header, rows) == nil {
 		if saved, ok := c.OpenCurrent(); ok {
 			return saved, nil // it does not hold the text in memory
 		}
@@ -175,19 +175,4 @@ func (c Catalog) index(text string) (*File, []byte, error) {
 	encoded := encodeTable(rows)
 	f := &File{catalog: c, header: h, text: strings.NewReader(archive.Text), table: table{bytes.NewReader(encoded), len(rows)}, verbatim: archive.Text == text}
 	return f, encoded, nil
-}
-
-// LastKnown returns a test for the ids that the archive held when it was last whole, and their number. It is nil if
-// there is no catalog.
-func (c Catalog) LastKnown() (held func(id string) bool, count int) {
-	h, rows, err := c.load()
-	if err != nil {
-		return nil, 0
-	}
-	defer rows.Close()
-	ids := map[uint64]bool{}
-	for _, r := range (&File{header: h, table: table{rows, h.TableRows}}).Rows() {
-		ids[r.ID] = true
-	}
-	return func(id string) bool { return ids[HashID(id)] }, len(ids)
 }

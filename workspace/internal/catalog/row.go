@@ -6,6 +6,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/memkeep/memkeep/archiver"
+	"github.com/memkeep/memkeep/internal/text"
 	"github.com/memkeep/memkeep/schema"
 )
 
@@ -16,6 +17,7 @@ type Row struct {
 	ID     uint64 // a hash of the id
 	Key    schema.Key
 	Digest uint64 // a hash of the entry's text
+	Words  uint64 // a hash of the pattern and the resolution, white space aside
 }
 
 // Flags sorts the rows.
@@ -34,6 +36,7 @@ func (f Flags) Has(flags Flags) bool { return f&flags != 0 }
 
 func newRow(offset int64, text string, l schema.Learning) Row {
 	r := Row{Span: schema.Span{Offset: offset, Length: int64(len(text))}, ID: HashID(l.ID()), Key: l.Key(), Digest: xxhash.Sum64String(text)}
+	r.Words = xxhash.Sum64String(wordsOf(l))
 	if archiver.ArchivedTier(l) == schema.L2 {
 		r.Flags |= Working
 	}
@@ -53,7 +56,17 @@ func HashID(id string) uint64 { return xxhash.Sum64String(id) }
 
 func hashKey(key schema.Key) uint64 { return binary.LittleEndian.Uint64(key[:]) }
 
-const rowSize = 48
+// wordsOf spells a learning's text with single spaces. One with no text is spelled by its key.
+func wordsOf(l schema.Learning) string {
+	words := text.Squeeze(l.Pattern()) + "\n" + text.Squeeze(l.Resolution())
+	if words == "\n" {
+		key := l.Key()
+		return string(key[:])
+	}
+	return words
+}
+
+const rowSize = 56
 
 func (r Row) append(out []byte) []byte {
 	le := binary.LittleEndian
@@ -62,13 +75,14 @@ func (r Row) append(out []byte) []byte {
 	out = le.AppendUint32(out, uint32(r.Flags))
 	out = le.AppendUint64(out, r.ID)
 	out = append(out, r.Key[:]...)
-	return le.AppendUint64(out, r.Digest)
+	out = le.AppendUint64(out, r.Digest)
+	return le.AppendUint64(out, r.Words)
 }
 
 func decodeRow(b []byte) Row {
 	le := binary.LittleEndian
 	return Row{
 		Span:  schema.Span{Offset: int64(le.Uint64(b)), Length: int64(le.Uint32(b[8:]))},
-		Flags: Flags(le.Uint32(b[12:])), ID: le.Uint64(b[16:]), Key: schema.Key(b[24:40]), Digest: le.Uint64(b[40:]),
+		Flags: Flags(le.Uint32(b[12:])), ID: le.Uint64(b[16:]), Key: schema.Key(b[24:40]), Digest: le.Uint64(b[40:]), Words: le.Uint64(b[48:]),
 	}
 }

@@ -7,7 +7,7 @@ import (
 	"math/bits"
 )
 
-// A table is an immutable file of rows, followed by two open-addressed hash indexes of row numbers: by id, then by key.
+// A table is an immutable file of rows, followed by open-addressed hash indexes of row numbers.
 type table struct {
 	data io.ReaderAt
 	rows int
@@ -17,13 +17,18 @@ type table struct {
 const (
 	byID = iota
 	byKey
+	byWords
+	indexCount
 )
 
 func (r Row) hash(index int) uint64 {
-	if index == byID {
+	switch index {
+	case byID:
 		return r.ID
+	case byKey:
+		return hashKey(r.Key)
 	}
-	return hashKey(r.Key)
+	return r.Words
 }
 
 const slotSize = 4
@@ -31,7 +36,9 @@ const slotSize = 4
 // slotCount keeps an index at most half full.
 func slotCount(rows int) int { return 2 << bits.Len(uint(rows)) }
 
-func tableSize(rows int) int64 { return int64(rows)*rowSize + 2*int64(slotCount(rows))*slotSize }
+func tableSize(rows int) int64 {
+	return int64(rows)*rowSize + indexCount*int64(slotCount(rows))*slotSize
+}
 
 func encodeTable(rows []Row) []byte {
 	out := make([]byte, 0, tableSize(len(rows)))
@@ -39,7 +46,7 @@ func encodeTable(rows []Row) []byte {
 		out = r.append(out)
 	}
 	slots := slotCount(len(rows))
-	for _, index := range []int{byID, byKey} {
+	for index := range indexCount {
 		out = out[:len(out)+slots*slotSize]
 		cells := out[len(out)-slots*slotSize:]
 		last := map[int]int{} // where the previous search from a crowded slot ended, so that equal rows do not cost n²

@@ -14,10 +14,15 @@ import (
 // Run starts git in dir with the input, and returns its output. It is for the few things that only git can tell or do,
 // and never on a hook's usual path.
 func Run(ctx context.Context, dir, input string, args ...string) (string, error) {
+	return run(ctx, dir, input, nil, args)
+}
+
+// run is Run with more variables in git's environment.
+func run(ctx context.Context, dir, input string, env, args []string) (string, error) {
 	git := exec.CommandContext(ctx, "git", append([]string{"-c", "core.fsmonitor=false"}, args...)...)
 	git.Dir = dir
 	git.Stdin = strings.NewReader(input)
-	git.Env = slices.DeleteFunc(os.Environ(), namesRepository)
+	git.Env = append(slices.DeleteFunc(os.Environ(), namesRepository), env...)
 	out, err := git.Output()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		said := cmp.Or(strings.TrimSpace(string(exit.Stderr)), "no message")

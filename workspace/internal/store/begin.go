@@ -42,7 +42,11 @@ func (tx *Tx) begin(rebuild bool) error {
 		}
 	}
 	tx.noteJoining()
+	if err := tx.findArchiveSave(); err != nil {
+		return err
+	}
 	tx.State = tx.newState()
+	archiveWasSaved := len(tx.archiveSave.Entries)+tx.archiveSave.Unknown > 0 && len(tx.Changes()) > 0
 	if err := tx.reinstate(); err != nil { // first, so that no newcomer takes the id of a lost learning
 		return err
 	}
@@ -51,7 +55,9 @@ func (tx *Tx) begin(rebuild bool) error {
 	if err != nil {
 		return err
 	}
-	tx.FromGit = tx.FromGit && len(versions) == 0 && len(tx.repairs) == 0
+	if len(versions) > 0 || len(tx.repairs) > 0 || archiveWasSaved {
+		tx.FromGit = false
+	}
 	tx.noteSavedFields(versions)
 	tx.layLockOver(versions)
 	tx.merges = len(tx.Changes())
@@ -160,7 +166,7 @@ func (tx *Tx) followPending() {
 
 func (tx *Tx) newState() *archiver.State {
 	return archiver.New(archiver.Input{
-		Memory: tx.current, Archive: tx.Archive, Records: tx.ledger.Records, Config: tx.Config, Now: tx.Now,
+		Memory: tx.current, Archive: tx.Archive, ArchiveSave: tx.archiveSave, Records: tx.ledger.Records, Config: tx.Config, Now: tx.Now,
 		Hits: sync.OnceValue(tx.hits), Mint: tx.env.Mint, Elsewhere: tx.elsewhere(),
 	})
 }

@@ -80,9 +80,12 @@ func (v version) salvaged() version {
 	return v
 }
 
-// whileHalfway calls try until it succeeds or the time is up.
-func (s *Store) whileHalfway(try func() (done bool)) {
-	deadline := time.Now().Add(s.Halfway)
+// whileHalfway calls try until it succeeds, for as long as a writer may take to finish a save.
+func (s *Store) whileHalfway(try func() (done bool)) { waitFor(s.Halfway, try) }
+
+// waitFor calls try until it succeeds or the limit has passed.
+func waitFor(limit time.Duration, try func() (done bool)) {
+	deadline := time.Now().Add(limit)
 	for pause := 200 * time.Microsecond; !try() && time.Now().Before(deadline); pause = min(2*pause, 10*time.Millisecond) {
 		time.Sleep(pause)
 	}

@@ -138,7 +138,7 @@ func (s *Store) writeLedger(name string, l ledger, w work) error {
 // carryOut does a commit's work in the order that keeps each learning in at least one of the two files: what enters the
 // archive goes before memory.json, and what leaves it goes after. It reports whether either file changed.
 func (s *Store) carryOut(c *commit, archive *catalog.File, rewrite bool, staged string, now time.Time) (changed bool, err error) {
-	if err := s.appendJournal(c.work.JournalAt, c.work.Events); err != nil {
+	if err := s.appendJournal(c.work.JournalAt, c.work.Events, undoPatches(c.edits)); err != nil {
 		return false, err
 	}
 	var puts, removals []archiver.Edit
@@ -183,7 +183,7 @@ func (s *Store) undo(c commit, staged string) error {
 	if !s.hasPending() {
 		return nil
 	}
-	if err := s.appendJournal(c.work.JournalAt, nil); err != nil {
+	if err := s.appendJournal(c.work.JournalAt, nil, nil); err != nil {
 		return err
 	}
 	if err := s.Disk.Remove(s.Local(pendingName)); err != nil {

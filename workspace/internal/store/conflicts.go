@@ -15,7 +15,10 @@ import (
 func (s *Store) mergeConflicts(ctx context.Context, result *Result) (kept []quarantined, err error) {
 	for _, name := range []string{ArchiveName, MemoryName} {
 		path := disk.Resolve(s.Path(name))
-		text, _, err := disk.Read(path, schema.MaxArchiveSize)
+		if disk.StampAt(path).Size > mostSalvaged {
+			continue
+		}
+		text, _, err := disk.Read(path, mostSalvaged)
 		if err != nil || !schema.HasConflictMarkers(text) {
 			continue
 		}

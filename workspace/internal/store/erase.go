@@ -91,7 +91,7 @@ func (e *eraser) journal() (*bytes.Buffer, error) {
 			event.Learning = schema.Learning{}
 			event.Before = schema.Learning{}
 		}
-		if err := encodeEvent(&text, event); err != nil {
+		if err := encodeEvent(&text, event, ""); err != nil {
 			return nil, err
 		}
 	}

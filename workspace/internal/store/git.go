@@ -1,60 +1,73 @@
 package store
 
 import (
-	"context"
-	"crypto/sha1"
-	"crypto/sha256"
-	"fmt"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/memkeep/memkeep/internal/disk"
+	"github.com/memkeep/memkeep/workspace/internal/gitrepo"
 )
 
-// lastFromGit returns the index of the last text that git's object store holds, or -1. Only git can have put such
-// content in memory.json: by checkout, reset, stash or pull.
-func (s *Store) lastFromGit(texts []string) int {
-	dir := filepath.Dir(disk.Resolve(s.Path(MemoryName)))
-	if len(texts) == 0 || !inRepository(dir) {
-		return -1
-	}
-	const namesEach = 4
-	var names strings.Builder
-	for _, text := range texts {
-		for _, stored := range []string{text, strings.ReplaceAll(text, "\r\n", "\n")} { // core.autocrlf stores it with LF
-			blob := fmt.Appendf(nil, "blob %d\x00%s", len(stored), stored)
-			fmt.Fprintf(&names, "%x\n%x\n", sha1.Sum(blob), sha256.Sum256(blob))
-		}
-	}
-	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
-	defer cancel()
-	git := exec.CommandContext(ctx, "git", "-C", dir, "cat-file", "--batch-check=%(objecttype)")
-	git.Stdin = strings.NewReader(names.String())
-	// A partial clone would ask its remote for each name that it lacks. A git hook's GIT_DIR is relative to another folder.
-	git.Env = append(slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "GIT_DIR=") }),
-		"GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none")
-	out, _ := git.Output() // without git, every version is a writer's, which loses nothing
-	for i, kind := range slices.Backward(strings.Split(string(out), "\n")) {
-		if strings.TrimSpace(kind) == "blob" && i/namesEach < len(texts) {
-			return i / namesEach
-		}
-	}
-	return -1
+// gitWait is how long a writer waits for git to finish changing the working tree.
+const gitWait = 2 * time.Second
+
+func (s *Store) inGit(name string) (gitrepo.File, bool) {
+	return gitrepo.FileAt(disk.Resolve(s.Path(name)))
 }
 
-func inRepository(dir string) bool {
-	for {
-		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
-			return true
-		}
-		parent := filepath.Dir(dir)
-		if parent == dir {
-			return false
-		}
-		dir = parent
+// lastFromGit returns the index of the last of the versions that git has stored, or -1. Only git can have put such
+// content in memory.json: by checkout, reset, stash or pull.
+func (tx *Tx) lastFromGit(versions []version) int {
+	file, ok := tx.store.inGit(MemoryName)
+	if !ok {
+		return -1
 	}
+	touched := file.TouchedSince(versions[0].Modified)
+	fromOlderRead := slices.ContainsFunc(versions, func(v version) bool { return v.memory.Revision != tx.current.Revision })
+	if !touched && !fromOlderRead { // an ordinary edit, for which no process is started
+		return -1
+	}
+	texts := make([]string, len(versions))
+	for i, v := range versions {
+		texts[i] = v.Text
+	}
+	n, err := file.LastStored(texts, touched)
+	if err != nil && tx.writing && file.Busy() { // only its index can answer, and git has yet to write that
+		waitFor(gitWait, func() bool { return !file.Busy() })
+		n, err = file.LastStored(texts, touched)
+	}
+	if err != nil && touched && n < len(texts)-1 {
+		tx.notices = append(tx.notices, err.Error())
+	}
+	return n
+}
+
+// adoptsFromGit reports whether git has stored the memory.json of a workspace that memkeep has no record of.
+func (tx *Tx) adoptsFromGit() bool {
+	file, ok := tx.store.inGit(MemoryName)
+	if !ok {
+		return false
+	}
+	n, _ := file.LastStored([]string{tx.live.Text}, true) // either way it is taken as it is
+	return n == 0
+}
+
+// archiveIsFromGit reports whether git has put the archive there as it is, or has taken it away.
+func (tx *Tx) archiveIsFromGit() bool {
+	file, ok := tx.store.inGit(ArchiveName)
+	if !ok {
+		return false
+	}
+	if tx.Archive.Missing() {
+		return file.WasRemoved(tx.gitText != "")
+	}
+	stored, err := file.IsStored()
+	if err != nil && tx.writing && file.Busy() {
+		waitFor(gitWait, func() bool { return !file.Busy() })
+		stored, err = file.IsStored()
+	}
+	if err != nil && !stored && file.TouchedSince(time.Unix(0, tx.Archive.Stamp().Modified)) {
+		tx.notices = append(tx.notices, err.Error())
+	}
+	return stored
 }

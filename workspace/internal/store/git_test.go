@@ -2,6 +2,7 @@ package store
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -228,5 +229,72 @@ func TestPurgedTextStaysOutOfTheBasesAfterItsIDWasGivenAway(t *testing.T) {
 	r.add("next")
 	if holders := r.holders("new1"); holders != nil {
 		t.Errorf("purged text is in %v", holders)
+	}
+}
+
+func TestArchiveThatGitRemovesStaysAwayAndOneThatAPersonRemovesComesBack(t *testing.T) {
+	for _, watched := range []bool{true, false} {
+		t.Run(fmt.Sprint("watched ", watched), func(t *testing.T) {
+			r := newRepo(t, false, true)
+			r.git("checkout", "-qb", "bare")
+			r.git("rm", "-q", r.Path(ArchiveName))
+			r.commit()
+			r.git("checkout", "-q", "main")
+			r.add("third")
+			r.add("fourth")
+			r.commit()
+			r.watched = watched
+			r.git("checkout", "-q", "bare")
+			r.pass()
+			r.expectClean()
+			r.git("checkout", "-q", "main")
+			r.pass()
+			r.ok(os.Remove(r.Path(ArchiveName)))
+			r.pass()
+			r.expect("new1 new2 third fourth")
+		})
+	}
+}
+
+// leaveBranch records a learning on a branch, trims, and goes back to main.
+func (r repo) leaveBranch() {
+	r.git("checkout", "-qb", "branch")
+	r.add("third")
+	r.add("fourth")
+	r.commit()
+	r.git("checkout", "-q", "main")
+}
+
+func TestCheckoutUnderASmudgeFilterStands(t *testing.T) {
+	eachRepo(t, func(_ *testing.T, r repo) {
+		r.git("config", "filter.mask.clean", "sed s/fix/FIX/")
+		r.git("config", "filter.mask.smudge", "sed s/FIX/fix/")
+		r.write("../.gitattributes", "*.json filter=mask\n")
+		r.git("add", "--renormalize", ".")
+		r.commit()
+		r.leaveBranch()
+		r.pass()
+		r.expect("old1 new1 new2")
+	})
+}
+
+func TestCheckoutStandsWhereGitRefusesToRun(t *testing.T) {
+	r := newRepo(t, false, true)
+	r.leaveBranch()
+	config := r.text("../.git/config")
+	r.write("../.git/config", "[broken")
+	if notices := r.pass().Notices; notices != nil {
+		t.Errorf("got %v", notices)
+	}
+	r.expect("old1 new1 new2")
+
+	r.write("../.git/config", config)
+	r.add("stashed")
+	r.git("stash", "-q")
+	r.pass()
+	r.git("stash", "pop", "-q")
+	r.write("../.git/config", "[broken")
+	if notices := r.pass().Notices; len(notices) != 1 || !strings.Contains(notices[0], "git status") {
+		t.Errorf("for a version that the index does not have, got %v", notices)
 	}
 }

@@ -41,6 +41,8 @@ type Event struct {
 type journalLine struct {
 	Format int `json:"format"`
 	Event
+	// Undo turns the learning back into what the archive held before. It tells a stale save of the archive from an edit.
+	Undo schema.Value `json:"undo,omitempty"`
 }
 
 func (tx *Tx) events(changes []archiver.Change, m schema.Memory) []Event {
@@ -72,14 +74,14 @@ func (tx *Tx) events(changes []archiver.Change, m schema.Memory) []Event {
 	return events
 }
 
-func encodeEvent(out io.Writer, e Event) error {
+func encodeEvent(out io.Writer, e Event, undo schema.Value) error {
 	encoder := json.NewEncoder(out)
 	encoder.SetEscapeHTML(false)
-	return encoder.Encode(journalLine{journalFormat, e})
+	return encoder.Encode(journalLine{journalFormat, e, undo})
 }
 
 // appendJournal makes the journal its first at bytes and then the events, so that doing it again doubles nothing.
-func (s *Store) appendJournal(at int64, events []Event) error {
+func (s *Store) appendJournal(at int64, events []Event, undo map[string]schema.Value) error {
 	size := disk.StampAt(s.Local(journalName)).Size
 	if len(events) == 0 && size <= at {
 		return nil
@@ -88,8 +90,18 @@ func (s *Store) appendJournal(at int64, events []Event) error {
 	if !s.startsLine(min(at, size)) {
 		text.WriteByte('\n')
 	}
-	for _, e := range events {
-		if err := encodeEvent(&text, e); err != nil {
+	last := map[string]int{} // by id: the event that has the learning as it is stored
+	for i, e := range events {
+		if !e.Learning.IsZero() {
+			last[e.ID] = i
+		}
+	}
+	patches := make([]schema.Value, len(events))
+	for id, i := range last {
+		patches[i] = undo[id]
+	}
+	for i, e := range events {
+		if err := encodeEvent(&text, e, patches[i]); err != nil {
 			return err
 		}
 	}
@@ -125,7 +137,7 @@ func (s *Store) startsLine(offset int64) bool {
 
 // eachLine calls fn with each line of the journal that holds needle, oldest first. It passes over damaged
 // lines, and refuses a journal that has one of a later format.
-func (s *Store) eachLine(needle string, fn func(Event)) error {
+func (s *Store) eachLine(needle string, fn func(journalLine)) error {
 	f, err := os.Open(s.Local(journalName))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
@@ -141,7 +153,7 @@ func (s *Store) eachLine(needle string, fn func(Event)) error {
 		}
 		var line journalLine
 		if bytes.Contains(lines.Bytes(), []byte(needle)) && json.Unmarshal(lines.Bytes(), &line) == nil {
-			fn(line.Event)
+			fn(line)
 		}
 	}
 	return lines.Err()
@@ -154,9 +166,9 @@ func (s *Store) History(id string) ([]Event, error) {
 		needle = `"id":` + string(schema.String(id))
 	}
 	var events []Event
-	err := s.eachLine(needle, func(e Event) {
-		if id == "" || e.ID == id {
-			events = append(events, e)
+	err := s.eachLine(needle, func(line journalLine) {
+		if id == "" || line.ID == id {
+			events = append(events, line.Event)
 		}
 	})
 	return events, err

@@ -19,10 +19,11 @@ import (
 // Every version is captured, so nothing may be lost.
 type model struct {
 	*world
-	dice   *rand.Rand
-	serial int
-	views  [3]schema.Memory // what each agent last read or saved
-	held   [3]*os.File      // the file that it read, if it still has that open
+	dice     *rand.Rand
+	serial   int
+	views    [3]schema.Memory     // what each agent last read or saved
+	archives [3][]schema.Learning // the archive as each agent last read it
+	held     [3]*os.File          // the file that it read, if it still has that open
 
 	resolutions map[string][]string // by pattern: the forms that it was given
 	ids         map[string]string   // by pattern, once published
@@ -76,8 +77,11 @@ func (m *model) step() {
 	switch agent, roll := m.dice.IntN(len(m.views)), m.dice.IntN(20); {
 	case roll < 4:
 		m.note("agent", agent, "reads")
+		m.archives[agent] = m.archived()
 		m.release(agent)
-		if m.views[agent] = m.read(); roll == 0 && runtime.GOOS != "windows" {
+		m.views[agent] = m.read()
+		noneHeld := m.held == [3]*os.File{} // two saves into one displaced file, with no pass between, lose the first
+		if roll == 0 && noneHeld && runtime.GOOS != "windows" {
 			m.held[agent] = must(os.OpenFile(m.Path(MemoryName), os.O_RDWR, 0))
 		}
 	case roll < 9:
@@ -85,6 +89,8 @@ func (m *model) step() {
 		m.store(agent)
 	case roll < 11:
 		m.saveField(agent)
+	case roll < 12:
+		m.editArchive(agent)
 	case roll < 14:
 		m.note("the watch makes a pass")
 		m.watch()
@@ -154,6 +160,22 @@ func (m *model) saveField(agent int) {
 			m.t.Fatalf("%s was saved as %s and is %s, but the pass reported only %q", saved.Name, saved.Value, now.Get(saved.Name), reported)
 		}
 	}
+}
+
+// editArchive has an agent delete the archive, or save it from its last read with an entry under any id.
+func (m *model) editArchive(agent int) {
+	m.pass()
+	if m.dice.IntN(4) == 0 && len(m.archived()) > 0 {
+		m.note("agent", agent, "deletes the archive")
+		m.ok(os.Remove(m.Path(ArchiveName)))
+	} else {
+		l := m.fresh().With(schema.FieldID, schema.String(fmt.Sprint("LRN-", 1+m.dice.IntN(m.serial+1))))
+		saved := slices.Insert(slices.Clone(m.archives[agent]), m.dice.IntN(len(m.archives[agent])+1), l)
+		m.saveArchive(saved...)
+		m.note("agent", agent, "saves the archive", m.text(ArchiveName))
+	}
+	m.pass()
+	m.verify()
 }
 
 func (m *model) store(agent int) {

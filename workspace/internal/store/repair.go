@@ -2,6 +2,7 @@ package store
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -29,6 +30,16 @@ type Repair struct {
 	Merged bool `json:"merged,omitempty"`
 
 	torn []schema.Learning
+}
+
+// mostSalvaged is the size of the largest broken file that is repaired, which takes several times as much memory.
+const mostSalvaged = 512 << 20
+
+// A TooLargeError says that a broken file is past the size that can be repaired.
+type TooLargeError struct{ Path string }
+
+func (e *TooLargeError) Error() string {
+	return fmt.Sprintf("repair %s: it is broken and larger than %d MiB", e.Path, mostSalvaged>>20)
 }
 
 // quarantined is broken bytes on their way into quarantine.
@@ -81,7 +92,10 @@ func (tx *Tx) salvageMemory() error {
 		return invalid
 	}
 	if len(tx.live.Text) > schema.MaxMemorySize {
-		whole, err := capture(invalid.Path, schema.MaxArchiveSize)
+		if disk.StampAt(invalid.Path).Size > mostSalvaged {
+			return &TooLargeError{invalid.Path}
+		}
+		whole, err := capture(invalid.Path, mostSalvaged)
 		if err != nil {
 			return err
 		}
@@ -94,6 +108,9 @@ func (tx *Tx) salvageMemory() error {
 }
 
 func (s *Store) brokenArchive(problem error) (text string, invalid *InvalidError, err error) {
+	if disk.StampAt(s.Path(ArchiveName)).Size > mostSalvaged {
+		return "", nil, &TooLargeError{s.Path(ArchiveName)}
+	}
 	text, err = s.catalog().ReadText()
 	return text, &InvalidError{s.Path(ArchiveName), problem, schema.HasConflictMarkers(text)}, err
 }
@@ -127,15 +144,15 @@ func (tx *Tx) rewritesArchive() bool { return tx.archiveRepair() != nil }
 
 // reinstate gives a broken or, in a repair, a missing archive what the journal has and it lacks.
 func (tx *Tx) reinstate() error {
-	held, count := func(string) bool { return true }, 0
-	_, err := os.Stat(tx.store.Path(ArchiveName))
-	missing := err != nil && tx.env.Repair && !tx.env.Passive
-	if tx.rewritesArchive() || missing {
-		if test, n := tx.store.catalog().LastKnown(); test != nil {
-			held, count = test, n
-		}
+	if !tx.repairsArchive() {
+		return nil
 	}
-	if missing && count > 0 {
+	accepted := tx.store.catalog().LastAccepted()
+	count := 0
+	if accepted != nil {
+		count = accepted.Len()
+	}
+	if tx.Archive.Missing() && count > 0 {
 		tx.repairs = append(tx.repairs, Repair{File: ArchiveName, Problem: "the file is missing"})
 	}
 	repair := tx.archiveRepair()
@@ -148,7 +165,13 @@ func (tx *Tx) reinstate() error {
 	}
 	// The history also has what git or a person took out on purpose. Whatever went in after the catalog was stored came
 	// with the last commit, or has a higher number than any in the salvaged part.
-	lost := slices.DeleteFunc(lastStates(events), func(l schema.Learning) bool { return !held(l.ID()) && l.Number() <= tx.Archive.Highest() })
+	lost := slices.DeleteFunc(lastStates(events), func(l schema.Learning) bool {
+		if accepted == nil {
+			return false
+		}
+		_, held := accepted.Content(l.ID())
+		return !held && l.Number() <= tx.Archive.Highest()
+	})
 	for _, l := range slices.Concat(lost, tx.store.lastArchived(), repair.torn) {
 		if _, _, present := tx.Find(l.ID()); !present && tx.Reinstate(l) {
 			repair.Restored++

@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/memkeep/memkeep/internal/disk"
-	"github.com/memkeep/memkeep/schema"
 )
 
 // The spool holds the files that publishing displaced, because a writer may still have one open, and versions that the
@@ -51,7 +50,7 @@ func (s *Store) readSpool() ([]spooled, error) {
 		nanos, _ := strconv.ParseInt(stamp, 10, 64)
 		f.since = time.Unix(0, nanos)
 		f.finished = s.isFinished(f) // asked before it is read, or a last write could fall between the two
-		c, err := capture(f.path, schema.MaxArchiveSize)
+		c, err := capture(f.path, mostSalvaged)
 		if errors.Is(err, fs.ErrNotExist) {
 			continue
 		} else if err != nil {

@@ -42,8 +42,9 @@ type Env struct {
 	// LockOnly is for a pass that only shows a lock, and so takes in no edit of another worktree's.
 	LockOnly bool
 
-	writer     *scopes.Writer // set during an update that has Scopes
-	conflicted []quarantined  // what a repair has just put in quarantine, and may hold purged text
+	writer         *scopes.Writer // set during an update that has Scopes
+	conflicted     []quarantined  // what a repair has just put in quarantine, and may hold purged text
+	awaitedArchive bool           // a missing archive has had its time to come back
 }
 
 // A Sidecar tells a pass what it has seen of memory.json.
@@ -86,6 +87,8 @@ type Tx struct {
 	merges       int                   // how many of the state's changes came from writers
 	purgedBefore map[schema.Key]string // what was purged before this pass changed anything
 	repairs      []Repair
+	archiveSave  archiver.ArchiveSave
+	notices      []string
 	readErr      error // of a local file that the rules asked for
 	quarantine   []quarantined
 	erased       []schema.Learning // every form of what was purged, to be found in files that cannot be parsed

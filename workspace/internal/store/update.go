@@ -18,6 +18,8 @@ type Result struct {
 	// Changes has first what writers did, then Own: what the function and the trim after it did.
 	Changes, Own []archiver.Change
 	Repairs      []Repair
+	// Notices is what the user should be told besides the changes.
+	Notices []string
 	// Spooled counts the displaced files that must be looked at again.
 	Spooled int
 	// Postponed is true if the sidecar gave way to a writer, so that a later pass has to publish memory.json.
@@ -175,7 +177,7 @@ func (s *Store) pass(env Env, fn func(*Tx) error, result *Result) (again bool, e
 	if err := s.recover(env); err != nil {
 		return false, err
 	}
-	err = s.retry(env, true, func(tx *Tx) error {
+	commit := func(tx *Tx) error {
 		if err := tx.run(fn); err != nil {
 			return err
 		}
@@ -188,6 +190,7 @@ func (s *Store) pass(env Env, fn func(*Tx) error, result *Result) (again bool, e
 		if err != nil {
 			return err
 		}
+		tx.Archive.KeepAccepted()
 		s.keepSaves(tx, c.ledger, c.publish != "" && !c.postponed)
 		again = overtaken || c.ledger.Erase == eraseAll
 		result.add(tx, c)
@@ -197,7 +200,13 @@ func (s *Store) pass(env Env, fn func(*Tx) error, result *Result) (again bool, e
 		}
 		s.compact(time.Now()) // files are dated by the system's clock
 		return s.erase(c.ledger, tx.erased)
-	})
+	}
+	err = s.retry(env, true, commit)
+	if errors.Is(err, errArchiveMissing) {
+		s.awaitArchive(env)
+		env.awaitedArchive = true
+		err = s.retry(env, true, commit)
+	}
 	return again, err
 }
 
@@ -207,5 +216,6 @@ func (r *Result) add(tx *Tx, c commit) {
 	r.Changes = append(r.Changes, c.changes...)
 	r.Own = append(r.Own, c.changes[byWriters:]...)
 	r.Repairs = append(r.Repairs, tx.repairs...)
+	r.Notices = append(r.Notices, tx.notices...)
 	r.Postponed = c.postponed
 }

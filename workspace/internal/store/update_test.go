@@ -227,3 +227,50 @@ func TestLockIsWaitedForButNotForever(t *testing.T) {
 	w.add("added")
 	w.expect("new1 added")
 }
+
+func TestCopyThatDiffersOnlyInSpacesIsNotStoredAgain(t *testing.T) {
+	spellings := [][2]string{{"disk is full", "delete the logs"}, {"disk  is\tfull ", "delete\r\nthe logs"}, {"disk\u00a0is full", "delete the\n  logs"}}
+	for _, tier := range []schema.Tier{schema.L1, schema.L3} {
+		for first := range spellings {
+			w := newWorld(t, 0, 0)
+			for i := range spellings {
+				spelling := spellings[(first+i)%len(spellings)]
+				l := schema.NewLearning(spelling[0], spelling[1])
+				w.do(func(tx *Tx) error {
+					if _, duplicate := tx.Add(l, tier); duplicate != (i > 0) {
+						t.Errorf("in %s, %q: duplicate is %v", tier, spelling, duplicate)
+					}
+					return nil
+				})
+				w.save(w.read(), l)
+			}
+			if w.pass(); len(w.stored()) != 1 {
+				t.Errorf("in %s: %q", tier, w.stored().patterns())
+			}
+		}
+	}
+}
+
+func TestLearningsInASecondListAreTakenIn(t *testing.T) {
+	w := newWorld(t, 0, 1)
+	m := w.read()
+	m.Fields = m.Fields.With("learnings", "["+learning("beside").Value()+"]")
+	for range 2 {
+		w.save(m)
+		w.pass()
+		w.expect("new1 beside")
+	}
+	if list := w.read().Fields.Get("learnings"); list != "[]" {
+		t.Errorf("the second list is %s", list)
+	}
+}
+
+func TestRepairRefusesAHugeFileUnread(t *testing.T) {
+	w := newWorld(t, 0, 1)
+	w.ok(os.Truncate(w.Path(MemoryName), mostSalvaged+1))
+	w.env.Repair = true
+	_, err := w.update(nil)
+	if _, ok := errors.AsType[*TooLargeError](err); !ok {
+		t.Errorf("got %v", err)
+	}
+}

@@ -75,7 +75,7 @@ func (tx *Tx) adopt(versions []version) []version {
 	default:
 		tx.current = versions[len(versions)-1].memory // the live one, without a shown lock
 		versions = versions[:len(versions)-1]
-		if tx.writing && tx.store.lastFromGit([]string{tx.live.Text}) == 0 {
+		if tx.writing && tx.adoptsFromGit() {
 			tx.FromGit = true
 			tx.gitText = tx.live.Text
 		}
@@ -85,15 +85,11 @@ func (tx *Tx) adopt(versions []version) []version {
 
 // followGit makes the last version that git put there the new base, and returns the versions after it.
 func (tx *Tx) followGit(versions []version) ([]version, error) {
-	texts := make([]string, 0, len(versions))
 	first := slices.IndexFunc(versions, func(v version) bool { return !tx.isLate(v) })
 	if first < 0 {
 		return versions, nil
 	}
-	for _, v := range versions[first:] {
-		texts = append(texts, v.Text)
-	}
-	n := tx.store.lastFromGit(texts)
+	n := tx.lastFromGit(versions[first:])
 	if n < 0 || versions[first+n].partial {
 		return versions, nil
 	}

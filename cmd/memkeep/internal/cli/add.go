@@ -105,6 +105,9 @@ func (a *app) printAdded(added workspace.Added) {
 	for _, message := range added.Errors {
 		a.notef("attached the error: %s\n", oneLine(message, errorWidth))
 	}
+	if !added.HiddenFrom.IsZero() {
+		a.notef("it has priority P3, so it will be hidden in a day, or when its session ends; `memkeep mark %s retain` keeps it\n", added.ID)
+	}
 	if added.Unmatchable {
 		a.warnf("no log is likely to bring this learning back; if it fixes an error, attach that with `memkeep edit %s --error TEXT`", added.ID)
 	}

@@ -54,6 +54,9 @@ func addLearning(ctx context.Context, w *workspace.Workspace, in addInput, out *
 	for _, message := range added.Errors {
 		out.Errors = append(out.Errors, text.ClipBytes(message, longestLabel))
 	}
+	if !added.HiddenFrom.IsZero() {
+		out.Next = "it has priority P3, so it will be hidden in a day or when its session ends; mark it retain to keep it"
+	}
 	if added.Unmatchable {
 		out.Next = "no log can match this learning; if it fixes an error, give edit_learning that error as printed"
 	}
