@@ -117,8 +117,8 @@ func (w *Workspace) learningOf(d Draft) (schema.Learning, error) {
 	}
 	l := schema.NewLearning(d.Pattern, d.Resolution).With(schema.FieldTimestamp, schema.Time(w.access.Now()))
 	set := func(field schema.Field, text string) {
-		if text = strings.TrimSpace(text); text != "" {
-			l = l.With(field, schema.String(text))
+		if trimmed := strings.TrimSpace(text); trimmed != "" {
+			l = l.With(field, schema.String(trimmed))
 		}
 	}
 	if w.access.Persona != schema.Operator {
@@ -200,50 +200,4 @@ func checkTier(tier schema.Tier) error {
 		return access.Fail(ErrBadRequest, "", "%.20q is not a tier: use L1, L2 or L3", tier)
 	}
 	return nil
-}
-
-// Trimmed is the result of [Workspace.Archive].
-type Trimmed struct {
-	// Archived counts the learnings that left memory.json for the archive.
-	Archived int      `json:"archived"`
-	Changes  []Change `json:"changes"`
-}
-
-// Archive makes one pass: it merges what agents have saved, and moves what overflows to the archive. With nothing to do
-// it writes nothing.
-func (w *Workspace) Archive(ctx context.Context) (Trimmed, error) {
-	env, err := w.access.Env(access.Anyone)
-	if err != nil {
-		return Trimmed{}, err
-	}
-	var overruled []Event
-	result, err := w.access.Commit(ctx, env, func(tx *store.Tx) error {
-		overruled = tx.JustOverruled() // a watch is quicker than the hook that follows a save
-		return nil
-	})
-	for _, e := range overruled {
-		w.access.Warnf("%s", e.Reason)
-	}
-	trimmed := Trimmed{Changes: access.PrintableChanges(result.Changes)}
-	for _, c := range trimmed.Changes {
-		if c.From == schema.L1 && c.To > schema.L1 {
-			trimmed.Archived++
-		}
-	}
-	return trimmed, err
-}
-
-// A Repair says what became of a broken file.
-type Repair = store.Repair
-
-// Repair mends memory.json and the archive. It keeps the broken bytes in quarantine, salvages the whole learnings, and
-// takes the rest from the last good state and the history. It returns nothing if both files are sound.
-func (w *Workspace) Repair(ctx context.Context) ([]Repair, error) {
-	env, err := w.access.Env(access.Anyone)
-	if err != nil {
-		return nil, err
-	}
-	env.Repair = true
-	result, err := w.access.Commit(ctx, env, nil)
-	return append([]Repair{}, result.Repairs...), err
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/memkeep/memkeep/bench/internal/measure"
@@ -40,7 +39,7 @@ func falseFixes(samples []sample, unrelated []search.Document, verbose bool) err
 		return err
 	}
 	defer index.Close()
-	lookups, wrong, logsWrong := 0, 0, 0
+	var lookups, wrong, logsWrong int
 	for _, s := range samples {
 		report, n, err := s.withFixes(index)
 		if err != nil {
@@ -51,11 +50,13 @@ func falseFixes(samples []sample, unrelated []search.Document, verbose bool) err
 			if len(c.Fixes) == 0 {
 				continue
 			}
-			if wrong++; verbose {
+			wrong++
+			if verbose {
 				fmt.Printf("  false: %.2f %.100q for %.100q\n", c.Fixes[0].Confidence, c.Fixes[0].Pattern, c.Template)
 			}
 		}
-		lookups, logsWrong = lookups+n, logsWrong+min(1, wrong-before)
+		lookups += n
+		logsWrong += min(1, wrong-before)
 	}
 	fmt.Printf("%d unrelated learnings: a fix for %d of %d clusters looked up, in %d of %d logs\n", len(unrelated), wrong, lookups, logsWrong, len(samples))
 	return nil
@@ -90,41 +91,43 @@ func trueFixes(name string, samples []sample, unrelated []search.Document, rewor
 // learn records a learning for each new leading error, with its template as
 // the resolution, and returns the logs in which one of them returns.
 func learn(samples []sample, reword func(string) string) (learnt []search.Document, returns []sample, err error) {
-	suggestion := regexp.MustCompile(`memkeep add --pattern .(.*). --resolution`)
 	seen := map[string]bool{}
 	for _, s := range samples {
 		report, err := s.analyze(logs.Options{})
 		if err != nil {
 			return nil, nil, err
 		}
-		found := suggestion.FindStringSubmatch(report.Text(budget))
-		if found == nil || found[1] == "..." {
+		cause := report.Cause()
+		if cause == nil || cause.Pattern == "" {
 			continue
 		}
-		template := report.Clusters[0].Template
-		if key := filepath.Dir(s.path) + template; seen[key] {
+		key := filepath.Dir(s.path) + cause.Template
+		if seen[key] {
 			returns = append(returns, s)
-		} else {
-			seen[key] = true
-			learnt = append(learnt, search.Document{ID: s.path, Pattern: reword(strings.ReplaceAll(found[1], `'\''`, "'")), Resolution: template})
+			continue
 		}
+		seen[key] = true
+		learnt = append(learnt, search.Document{ID: s.path, Pattern: reword(cause.Pattern), Resolution: cause.Template})
 	}
 	return learnt, returns, nil
 }
 
 func (s sample) withFixes(index *search.Index) (report *logs.Report, lookups int, err error) {
-	if report, err = s.analyze(logs.Options{}); err != nil {
+	report, err = s.analyze(logs.Options{})
+	if err != nil {
 		return nil, 0, err
 	}
-	err = report.FindFixes(50, func(words string) ([]logs.Fix, error) {
+	find := func(words string) ([]logs.Candidate, error) {
 		lookups++
-		hits, err := index.Search(context.Background(), search.Query{Text: words, Exact: true, Limit: 10})
-		var candidates []logs.Fix
+		hits, err := index.Search(context.Background(), search.Query{Text: words, Exact: true, Limit: 12})
+		var candidates []logs.Candidate
 		for _, hit := range hits {
-			candidates = append(candidates, logs.Fix{ID: hit.ID, Pattern: hit.Pattern, Resolution: hit.Resolution})
+			fix := logs.Fix{ID: hit.ID, Pattern: hit.Pattern, Resolution: hit.Resolution, Confidence: hit.Confidence}
+			candidates = append(candidates, logs.Candidate{Fix: fix})
 		}
 		return candidates, err
-	})
+	}
+	err = report.Recall(50, logs.Memory{Search: find, Rarity: index.Rarity})
 	return report, lookups, err
 }
 

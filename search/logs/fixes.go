@@ -24,6 +24,8 @@ const (
 	fewClusters = 20
 	// nearLines is how many lines on each side of an event may say what it leaves out.
 	nearLines = 3
+	// noteLines is how far from the cause a hint or a note may be.
+	noteLines = 12
 	// blank stands in a suggested command for what the reader is to fill in.
 	blank = "..."
 )
@@ -92,12 +94,43 @@ func (r *Report) Recall(limit int, memory Memory) error {
 		c.Fixes = knownFixes(c, r.judge(matcher, c, candidates))
 		if c == r.Cause() {
 			nearCause = candidates
+		} else if r.explainsCause(c.FirstLine, c.counted.Level) {
+			nearCause = withOthers(nearCause, candidates[:min(len(candidates), maxFixes)])
 		}
 	}
-	if cause := r.Cause(); cause == nil || len(cause.Fixes) > 0 {
+	cause := r.Cause()
+	if cause == nil || len(cause.Fixes) > 0 {
+		return nil
+	}
+	// A pattern may quote the lines that explain the cause, and have few words of its message.
+	cause.Fixes = knownFixes(cause, r.judge(matcher, cause, nearCause))
+	if len(cause.Fixes) > 0 {
 		return nil
 	}
 	return r.relate(matcher, memory, nearCause)
+}
+
+// explainsCause reports whether a line may be a hint or a note that goes with the cause.
+func (r *Report) explainsCause(number int, level line.Level) bool {
+	cause := r.Cause()
+	if cause == nil || level != line.None {
+		return false
+	}
+	return cause.FirstLine-noteLines <= number && number <= cause.FirstLine+noteLines
+}
+
+// details returns a cluster's first event and, for the cause, the lines that go with it.
+func (r *Report) details(c *Cluster) string {
+	if c != r.Cause() {
+		return c.Sample
+	}
+	lines := []string{c.Sample}
+	for _, l := range r.kept[keptFrom(r.kept, c.FirstLine-noteLines):keptFrom(r.kept, c.FirstLine+noteLines+1)] {
+		if l.Cluster != nil && l.Cluster != c.counted && r.explainsCause(l.Number, l.Cluster.Level) {
+			lines = append(lines, r.options.Redact(text.ClipWords(l.Text, mask.MaxMessage)))
+		}
+	}
+	return strings.Join(lines, "\n")
 }
 
 func (r *Report) isTroubled(c *Cluster) bool {
@@ -122,7 +155,7 @@ func (r *Report) judge(matcher *match.Matcher, c *Cluster, candidates []Candidat
 	if len(candidates) == 0 {
 		return nil
 	}
-	event := matcher.Event(r.messages(c), c.Sample, r.neighbours(c))
+	event := matcher.Event(r.messages(c), r.details(c), r.neighbours(c))
 	var all []judged
 	for _, candidate := range candidates {
 		if resolution := strings.TrimSpace(candidate.Resolution); resolution == "" || resolution == blank {
@@ -131,7 +164,7 @@ func (r *Report) judge(matcher *match.Matcher, c *Cluster, candidates []Candidat
 		j := judged{Candidate: candidate}
 		for _, pattern := range append([]string{candidate.Pattern}, candidate.Errors...) {
 			verdict := event.Compare(pattern)
-			j.alike = max(j.alike, verdict.Likeness)
+			j.alike = max(j.alike, verdict.Form)
 			if !verdict.Differs {
 				j.same = max(j.same, rounded(verdict.Likeness))
 			}

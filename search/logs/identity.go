@@ -26,8 +26,9 @@ func (m Matcher) ReadsLikeError(pattern string) bool {
 // that they share. The context is the command and the output around the message. A pattern that quotes a different
 // error of the same form has no affinity.
 func (m Matcher) Affinity(fix Fix, message, context string) float64 {
+	const sameForm = 0.4
 	verdict := m.matcher.Event([]string{message}, message, nil).Compare(fix.Pattern)
-	if verdict.Differs {
+	if verdict.Differs && verdict.Form >= sameForm {
 		return 0
 	}
 	return m.matcher.Affinity(fix.Pattern, fix.Resolution, message, context)

@@ -23,7 +23,7 @@ func (r *Report) relate(matcher *match.Matcher, memory Memory, candidates []Cand
 		if err != nil {
 			return err
 		}
-		candidates = withMeaning(candidates, near)
+		candidates = withOthers(candidates, near)
 	}
 	var related []Candidate
 	for _, j := range r.judge(matcher, cause, candidates) {
@@ -42,9 +42,9 @@ func (r *Report) relate(matcher *match.Matcher, memory Memory, candidates []Cand
 	return nil
 }
 
-// withMeaning adds to the candidates by words their similarity, and those that only meaning has found.
-func withMeaning(byWords, near []Candidate) []Candidate {
-	for _, c := range near {
+// withOthers adds to the candidates for the words of the cause those of another search, and what that knows of their meaning.
+func withOthers(byWords, others []Candidate) []Candidate {
+	for _, c := range others {
 		if i := slices.IndexFunc(byWords, func(other Candidate) bool { return other.ID == c.ID }); i >= 0 {
 			byWords[i].Similarity = max(byWords[i].Similarity, c.Similarity)
 			continue

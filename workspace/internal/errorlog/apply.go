@@ -23,6 +23,8 @@ type Step struct {
 	Line   shell.Line
 	Edited []string
 	Failed bool
+	// Silent is true if the command printed nothing.
+	Silent bool
 	// Errors has the id of each error in the output. Cause is the first, and has no ID if it is not worth keeping.
 	Errors []string
 	Cause  Failure
@@ -189,7 +191,7 @@ func (a *applier) meet(f Failure) {
 		a.session.Told, _ = withID(a.session.Told, f.ID)
 	}
 	job := a.step.Line.Job(f.Message)
-	if job < 0 || len(a.step.Line.Commands[job].Text) > maxJob {
+	if job < 0 || a.Entry.Dismissed || len(a.step.Line.Commands[job].Text) > maxJob {
 		return
 	}
 	ep := a.session.episodeOf(f)
@@ -210,7 +212,10 @@ func (a *applier) chooseOffers() []Offer {
 		return nil
 	}
 	a.Offer = len(offers) > 0
-	if draft, ok := a.Entry.Draft(); ok && !isKnown {
+	if isKnown {
+		return offers
+	}
+	for _, draft := range a.Entry.BestDrafts() {
 		a.OfferDraft = true
 		offers = append(offers, Offer{Draft: draft.Key, Resolution: draft.Text()})
 	}

@@ -62,13 +62,14 @@ func inBackticks(command string) string {
 	return "`" + command + "`"
 }
 
-// Draft returns what to offer for the error: the draft that has worked best, unless it keeps failing.
-func (e Entry) Draft() (Draft, bool) {
-	i := slices.IndexFunc(e.Drafts, func(d Draft) bool { return d.Streak < retiringFailures })
-	if i < 0 {
-		return Draft{}, false
+// BestDrafts returns what to offer for the error: the draft that has worked best, and the next if it has worked at least
+// half as often. Those that keep failing are left out.
+func (e Entry) BestDrafts() []Draft {
+	best := slices.DeleteFunc(slices.Clone(e.Drafts), func(d Draft) bool { return d.Streak >= retiringFailures })
+	if len(best) > 1 && 2*best[1].Worked >= best[0].Worked {
+		return best[:2]
 	}
-	return e.Drafts[i], true
+	return best[:min(len(best), 1)]
 }
 
 // addDraft counts one more success of a draft. A new one takes the place of the worst.

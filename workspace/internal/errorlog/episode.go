@@ -80,6 +80,9 @@ func (ep *episode) follow(step Step) (v verdict, rerun shell.Command) {
 		return undecided, rerun
 	}
 	rerun = commands[at]
+	if step.Silent && rerun.Tests() && rerun.Program != failed.Program {
+		return undecided, rerun // a file of tests that is run as a script may run none of them
+	}
 	v = ep.judge(step, at)
 	ep.take(commands[:at], failed, true)
 	if failed.GoesFurther(rerun) {
@@ -108,8 +111,8 @@ func (ep *episode) judge(step Step, at int) verdict {
 	}
 	// Another error is progress, unless the job may never have started.
 	mayFail := func(c shell.Command) bool { return !c.Prepares() && !slices.Contains(ep.Along, c.Text) }
-	silent := len(step.Errors) == 0
-	if silent || slices.ContainsFunc(step.Line.Commands[:at], mayFail) || step.Line.Commands[at].CouldNotStart(step.Cause.Message) {
+	unexplained := len(step.Errors) == 0
+	if unexplained || slices.ContainsFunc(step.Line.Commands[:at], mayFail) || step.Line.Commands[at].CouldNotStart(step.Cause.Message) {
 		return undecided
 	}
 	return cleared
@@ -121,7 +124,7 @@ func (ep *episode) take(commands []shell.Command, failed shell.Command, passed b
 	for _, c := range commands {
 		// To a failure of git, a commit or a stash is a remedy. To any other, it is bookkeeping or an edit.
 		withinGit := c.Program == "git" && failed.Program == "git"
-		isBookkeeping := c.Program == "git" && !withinGit && len(c.Args) > 0 && slices.Contains([]string{"add", "commit", "push"}, c.Args[0])
+		isBookkeeping := c.Commits() && !withinGit
 		if !withinGit {
 			for _, file := range c.Writes {
 				ep.Attempt.edit(file)

@@ -155,13 +155,15 @@ func (t table[T]) put(tx *Tx, key string, value T, rank time.Time) {
 		f.horizon = max(f.horizon, f.rows[0].rank)
 		f.rows = f.rows[1:]
 	}
-	f.rows, f.changed = append(f.rows, r), true
+	f.rows = append(f.rows, r)
+	f.changed = true
 }
 
 func (t table[T]) remove(tx *Tx, key string) {
 	f := t.fileOf(tx, key)
 	if i := f.find(key); i >= 0 {
-		f.rows, f.changed = slices.Delete(f.rows, i, i+1), true
+		f.rows = slices.Delete(f.rows, i, i+1)
+		f.changed = true
 	}
 }
 

@@ -42,15 +42,20 @@ type Draft struct {
 	// Worked and Failed count its outcomes. Last is when it last worked.
 	Worked, Failed int
 	Last           time.Time
+	// Other is another draft that has worked nearly as often, or nil.
+	Other *Draft
 }
 
 // draftOf returns the draft to offer for an error, or nil.
 func draftOf(e errorlog.Entry) *Draft {
-	d, ok := e.Draft()
-	if !ok {
-		return nil
+	var best *Draft
+	for _, d := range slices.Backward(e.BestDrafts()) {
+		best = &Draft{
+			ErrorID: e.ID, Message: e.Message, Text: d.Text(), Destructive: d.Destructive,
+			Worked: d.Worked, Failed: d.Failed, Last: d.Last, Other: best,
+		}
 	}
-	return &Draft{ErrorID: e.ID, Message: e.Message, Text: d.Text(), Destructive: d.Destructive, Worked: d.Worked, Failed: d.Failed, Last: d.Last}
+	return best
 }
 
 // adviceOf returns a report's known fixes, that of the cause first, or else the cause's related learnings.
@@ -107,6 +112,10 @@ func (a Advice) Text() string {
 		lines = append(lines, fmt.Sprintf("No fix is recorded for this error (%s). What worked last time (%s): %s%s",
 			d.ErrorID, d.record(a.now), markdown.Quote(d.Text, resolutionWidth), d.caution()))
 	}
+	if a.Draft != nil && a.Draft.Other != nil {
+		d := a.Draft.Other
+		lines = append(lines, fmt.Sprintf("Or else (%s): %s%s", d.record(a.now), markdown.Quote(d.Text, resolutionWidth), d.caution()))
+	}
 	for _, l := range a.Related {
 		lines = append(lines, "Related, but perhaps about another error: "+describe(l, a.now))
 	}
@@ -153,7 +162,7 @@ func label(l Learning) string {
 }
 
 func (d Draft) record(now time.Time) string {
-	return trackRecord(d.Worked, d.Failed) + ", last " + ago(d.Last, now)
+	return trackRecord(d.Worked, d.Failed) + ", most recently " + ago(d.Last, now)
 }
 
 func (d Draft) caution() string {

@@ -15,8 +15,8 @@ import (
 
 // A learning is about the latest failure from this affinity, and about an earlier one from the higher.
 const (
-	affinityToLatest  = 0.9
-	affinityToEarlier = 1.8
+	affinityToLatest  = 0.45
+	affinityToEarlier = 0.9
 )
 
 // WithRecentError returns a new learning with the message of the recent failure that it is about, if there is one.

@@ -55,7 +55,7 @@ func (s Step) mayHaveFailed() bool {
 // read redacts and parses a step, and finds the cause if it failed.
 func (s Step) read(ctx context.Context, h *access.Handle) (reading, error) {
 	command := redact.Secrets(s.Command)
-	r := reading{step: errorlog.Step{Time: s.Time, Line: shell.Parse(command)}}
+	r := reading{step: errorlog.Step{Time: s.Time, Line: shell.Parse(command), Silent: strings.TrimSpace(s.Output) == ""}}
 	if r.step.Time.IsZero() {
 		r.step.Time = h.Now()
 	}
@@ -75,7 +75,8 @@ func (s Step) read(ctx context.Context, h *access.Handle) (reading, error) {
 		return r, nil
 	}
 	matcher := logs.NewMatcher(nil)
-	r.report, r.step.Errors = report, errorIDs(matcher, report)
+	r.report = report
+	r.step.Errors = errorIDs(matcher, report)
 	r.step.Topic = errorID(matcher, messageOf(report.Cause()))
 	r.step.Cause = failureOf(matcher, report, command)
 	if isOnlyAnAnswer(r.step, exitCode) {
@@ -106,10 +107,8 @@ func isOnlyAnAnswer(step errorlog.Step, exitCode *int) bool {
 		return false
 	}
 	job := step.Line.Commands[i]
-	if job.Inspects() {
-		return !job.CouldNotStart(step.Cause.Message)
-	}
-	return exitCode == nil && slices.Contains(job.Args, "logs")
+	printsLog := exitCode == nil && slices.Contains(job.Args, "logs")
+	return printsLog || job.FailsAsAnswer(step.Cause.Message)
 }
 
 func withinProject(root, file string) string {

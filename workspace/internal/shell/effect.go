@@ -131,3 +131,16 @@ func KindOf(file string) FileKind {
 	}
 	return Source
 }
+
+// FailsAsAnswer reports whether the command's failure only says how things are, and calls for no fix: that ls or rm
+// finds no such file, or grep no such line.
+func (c Command) FailsAsAnswer(message string) bool {
+	if c.CouldNotStart(message) || oneOf(c.Program, "jq yq") {
+		return false
+	}
+	isMissing := strings.Contains(strings.ToLower(message), "no such file")
+	return c.Inspects() || isMissing && oneOf(c.Program, "cd rm rmdir touch mv cp")
+}
+
+// Commits reports whether the command stages, commits or pushes work.
+func (c Command) Commits() bool { return c.Program == "git" && oneOf(c.verb(), "add commit push") }

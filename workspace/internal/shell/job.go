@@ -27,7 +27,7 @@ func (l Line) Job(message string) int {
 // IsNamedIn reports whether a message has the program's name as a word of its own.
 func (c Command) IsNamedIn(message string) bool {
 	isBoundary := func(r rune) bool { return strings.ContainsRune(" :'\"`/", r) }
-	return slices.Contains(strings.FieldsFunc(message, isBoundary), c.Program)
+	return slices.Contains(strings.FieldsFunc(message, isBoundary), path.Base(c.Program))
 }
 
 // CouldNotStart reports whether an error's message says that the program itself is missing or may not run.
@@ -98,17 +98,20 @@ func (c Command) targets() []string {
 // started, so that another may stand in for it.
 func (c Command) SameJob(later Command, unstarted bool) bool {
 	if c.inline || later.inline || c.Reads() != later.Reads() {
-		return c.Text == later.Text && !strings.HasSuffix(c.Text, " -") && len(c.Args) > 0
+		hasItsCode := len(c.Args) > 0 && !strings.HasSuffix(c.Text, " -") // and does not read it from a here-document
+		return hasItsCode && c.Text == later.Text
 	}
 	sameTool := c.Program == later.Program || sameFamily(c.Program, later.Program)
 	if c.Tests() && later.Tests() {
 		ours, theirs := c.targets(), later.targets()
 		runsAll := len(ours) == 0 || len(theirs) == 0
-		return unstarted || overlap(ours, theirs) || sameTool && runsAll
+		sameTests := overlap(ours, theirs) || sameTool && runsAll
+		return unstarted || sameTests
 	}
 	ours, theirs := c.operands(), later.operands()
 	if slices.Equal(ours, theirs) {
-		return sameTool || unstarted && len(ours) > 0 && !later.Prepares()
+		standsIn := unstarted && len(ours) > 0 && !later.Prepares()
+		return sameTool || standsIn
 	}
 	if !sameTool || c.verb() != later.verb() {
 		return false
@@ -124,7 +127,8 @@ func sameFamily(a, b string) bool {
 // related reports whether two operands are the same, or one is a part of the other: a folder and a file in it, a file
 // and a test in it, or a package and its -binary form.
 func related(a, b string) bool {
-	a, b = strings.TrimSuffix(path.Clean(a), "/..."), strings.TrimSuffix(path.Clean(b), "/...")
+	a = strings.TrimSuffix(path.Clean(a), "/...")
+	b = strings.TrimSuffix(path.Clean(b), "/...")
 	if len(a) > len(b) {
 		a, b = b, a
 	}

@@ -187,7 +187,8 @@ func (r reader) compound(node syntax.Command) {
 			r.HidesExit = true
 		}
 	}
-	whole.Text, whole.Writes = r.text(node, node), writes
+	whole.Text = r.text(node, node)
+	whole.Writes = writes
 	r.Commands = append(r.Commands, whole)
 }
 

@@ -17,9 +17,11 @@ func newCommand(text string, words []string) Command {
 		}
 		return c
 	}
-	c.Program, c.Launch, c.Args = plainName(words[at]), words[:at+1], words[at+1:]
+	c.Program = plainName(words[at])
+	c.Launch, c.Args = words[:at+1], words[at+1:]
 	if c.Program == "docker-compose" {
-		c.Program, c.Args = "docker", slices.Concat([]string{"compose"}, c.Args)
+		c.Program = "docker"
+		c.Args = slices.Concat([]string{"compose"}, c.Args)
 	}
 	c.Writes = c.editedFiles()
 	if isInterpreter(c.Program) && c.Writes == nil {
@@ -53,8 +55,11 @@ func isSetting(word string) bool {
 	return found && name != "" && !strings.ContainsAny(name, "-/. ")
 }
 
-// plainName gives "python" for /usr/bin/python3.12.
+// plainName gives "python" for /usr/bin/python3.12. A project's own bin/test is not the shell's test.
 func plainName(program string) string {
+	if strings.HasSuffix(program, "/test") && !oneOf(program, "/bin/test /usr/bin/test") {
+		return "./test"
+	}
 	name := strings.TrimSuffix(path.Base(strings.ReplaceAll(program, `\`, "/")), ".exe")
 	if bare := strings.TrimRight(name, "0123456789."); oneOf(bare, "python pip ruby php perl") {
 		return bare
@@ -76,7 +81,8 @@ func (c *Command) findScript() {
 		}
 		if !strings.HasPrefix(arg, "-") {
 			c.Launch = slices.Concat(c.Launch, c.Args[:i+1])
-			c.Program, c.Args = plainName(arg), c.Args[i+1:]
+			c.Program = plainName(arg)
+			c.Args = c.Args[i+1:]
 			return
 		}
 	}

@@ -65,7 +65,8 @@ func (c Command) standsIn(prose string) bool {
 	}
 	same := func(word, want string) bool {
 		bare := strings.TrimLeft(strings.TrimRight(word, ".,;:)"), "(")
-		return word == want || bare == want || isPlaceholder(bare) && want != wanted[0]
+		standsForIt := isPlaceholder(bare) && want != wanted[0]
+		return word == want || bare == want || standsForIt
 	}
 	for i := 0; i+len(wanted) <= len(words); i++ {
 		if slices.EqualFunc(words[i:i+len(wanted)], wanted, same) {

@@ -49,7 +49,8 @@ func align(pattern, line []token) alignment {
 		at := i*width + j
 		if paired[at] > 0 && paired[at]+bonus >= best[at] {
 			a.pairs = append(a.pairs, pair{i, j})
-			i, j, bonus = i+1, j+1, unbroken
+			i, j = i+1, j+1
+			bonus = unbroken
 			continue
 		}
 		bonus = 0
@@ -97,4 +98,37 @@ func (a alignment) runs() []run {
 
 func (a alignment) adjoins(from, to pair) bool {
 	return !slices.ContainsFunc(a.pattern[from.p+1:to.p], token.isContent) && !slices.ContainsFunc(a.line[from.l+1:to.l], token.isContent)
+}
+
+// longestQuote returns the heaviest phrase that the two share. A quote may leave out or change a word or two.
+func (a alignment) longestQuote() run {
+	const slip = 2
+	var longest, current run
+	for _, r := range a.runs() {
+		skipped := max(r.first.p-current.last.p, r.first.l-current.last.l) - 1
+		goesOn := current.weight > 0 && skipped <= slip && a.isAnchor(current, r)
+		if goesOn || current.length > 1 && skipped <= 1 {
+			r.first, r.length = current.first, r.length+current.length
+			r.weight, r.covered = r.weight+current.weight, r.covered+current.covered
+		}
+		current = r
+		if current.weight > longest.weight {
+			longest = current
+		}
+	}
+	return longest
+}
+
+// confidence says how surely a pattern that shares this phrase with a message is quoting it.
+func (r run) confidence(message, pattern []token) float64 {
+	if r.weight == 0 {
+		return 0
+	}
+	share := min(1, r.covered/contentWeight(message))
+	isSame := share > 0.99 && r.weight > 0.99*contentWeight(pattern)
+	if isSame && r.length > 2 { // however common its words, it was recorded for this very message
+		return wholeConfidence
+	}
+	whole := wholeConfidence * share * min(1, r.weight/enough, float64(r.length)/2)
+	return max(whole, quoteConfidence*min(1, r.weight/longQuote))
 }

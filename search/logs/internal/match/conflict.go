@@ -53,7 +53,7 @@ type gap struct {
 // gaps returns the gaps around the phrases that are too long to be shared by chance.
 func (a alignment) gaps() []gap {
 	runs := a.runs()
-	isSolid := func(i int) bool { return runs[i].length > 1 || a.line[runs[i].first.l].identifies() }
+	isSolid := func(i int) bool { return runs[i].length > 1 }
 	var gaps []gap
 	for i, r := range runs {
 		if i == 0 && isSolid(i) {
@@ -69,7 +69,7 @@ func (a alignment) gaps() []gap {
 		next := runs[i+1].first
 		g = gap{pattern: a.pattern[r.last.p+1 : next.p], line: a.line[r.last.l+1 : next.l]}
 		g.enclosed = max(len(g.pattern), len(g.line)) <= shortGap
-		if isSolid(i) || g.enclosed && isSolid(i+1) {
+		if isSolid(i) || g.enclosed && a.isAnchor(r, runs[i+1]) {
 			gaps = append(gaps, g)
 		}
 		if isSolid(i+1) && !g.enclosed {
@@ -77,6 +77,11 @@ func (a alignment) gaps() []gap {
 		}
 	}
 	return gaps
+}
+
+// isAnchor reports whether two runs are more than two words that the texts happen to share.
+func (a alignment) isAnchor(before, after run) bool {
+	return after.length > 1 || a.line[before.last.l].identifies() && a.line[after.first.l].identifies()
 }
 
 // shortGap is the most tokens that can stand for each other between two phrases.
@@ -135,13 +140,24 @@ func (g gap) differsAtEdge(foreign, unmentioned func(token) bool) bool {
 	if isAside && !strings.ContainsAny(lineJoint, "(),;") {
 		return false
 	}
-	if l.kind == name && said == 0 {
-		// A plain word before a colon is the tool or the task, unless the line names its subject that way too.
-		isLabel := g.leading && p.kind == word && strings.Contains(joint, ":") && (l.isFile || !strings.Contains(lineJoint, ":"))
-		return !isLabel && (l.quoted || unmentioned(l))
-	}
+	// A word before a colon is the tool or the task, unless the line names its subject that way too.
 	isLabel := g.leading && strings.Contains(joint, ":")
-	bothEnd := len(filter(g.pattern, token.isContent)) <= 2 && (g.leading || len(filter(g.line, token.isContent)) <= 2)
+	if l.kind == name && said == 0 {
+		namesByLabel := !l.isFile && strings.Contains(lineJoint, ":")
+		if isLabel && p.kind == word && !namesByLabel {
+			return false
+		}
+		return l.quoted || unmentioned(l)
+	}
 	isAction := strings.HasSuffix(l.text, "ing")
-	return !isLabel && !isAction && bothEnd && unmentioned(l)
+	if isLabel || isAction {
+		return false
+	}
+	return g.isShort() && unmentioned(l)
+}
+
+// isShort reports whether the pattern ends within two words, and after a shared phrase the line does too.
+func (g gap) isShort() bool {
+	ends := func(tokens []token) bool { return len(filter(tokens, token.isContent)) <= 2 }
+	return ends(g.pattern) && (g.leading || ends(g.line))
 }

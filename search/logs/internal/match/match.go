@@ -32,7 +32,7 @@ const (
 	quoteConfidence = 0.7
 	// wholeConfidence is for a pattern that quotes a whole message among other words.
 	wholeConfidence = 0.85
-	maxDetails      = 16
+	maxDetails      = 24
 	// bareTokens is the most content of an event that is little more than a name.
 	bareTokens = 3
 )
@@ -80,7 +80,9 @@ func (m *Matcher) Event(messages []string, sample string, neighbours []string) *
 	for _, line := range neighbours {
 		around = append(around, m.read(line))
 	}
-	e.own, e.details, e.around = newSet(e.messages...), newSet(e.detailLines...), newSet(around...)
+	e.own = newSet(e.messages...)
+	e.details = newSet(e.detailLines...)
+	e.around = newSet(around...)
 	return e
 }
 
@@ -88,6 +90,8 @@ func (m *Matcher) Event(messages []string, sample string, neighbours []string) *
 type Verdict struct {
 	// Likeness is from 0 to 1. It is high if the event holds most of the pattern, or the pattern quotes the event.
 	Likeness float64
+	// Form is the likeness if the names that differ are left aside.
+	Form float64
 	// Differs is true if the pattern is about another name, code, port or file, however alike the rest is.
 	Differs bool
 }
@@ -95,49 +99,34 @@ type Verdict struct {
 // Compare judges one pattern, or one of a learning's errors.
 func (e *Event) Compare(text string) Verdict {
 	pattern := e.matcher.read(text)
-	v := Verdict{Likeness: e.holds(pattern), Differs: e.contradicts(pattern)}
 	held := newSet(pattern)
+	v := Verdict{Likeness: e.holds(pattern, held), Differs: e.contradicts(pattern)}
 	longest := 0.0
 	for _, message := range e.messages {
 		a := align(pattern, message)
-		quote := a.longestRun()
+		quote := a.longestQuote()
 		longest = max(longest, quote.weight)
 		share, evidence := overlap(message, held, set{})
 		v.Likeness = max(v.Likeness, wholeConfidence*share*share*min(1, evidence/(2*enough)), quote.confidence(message, pattern))
+		v.Form = max(v.Form, quote.confidence(filter(message, func(t token) bool { return t.kind != name || held.has(t) }), pattern))
 		v.Differs = v.Differs || e.swapsSubject(a)
 	}
 	for _, line := range e.detailLines {
+		if share, _ := overlap(line, held, set{}); share == 0 {
+			continue
+		}
 		a := align(pattern, line)
-		if quote := a.longestRun(); quote.weight > max(longest, enough) {
-			v.Likeness = max(v.Likeness, min(quoteConfidence, detailShare*quoteConfidence*quote.weight/longQuote))
+		if quote := a.longestQuote(); quote.weight > max(longest, enough) {
+			v.Likeness = max(v.Likeness, quoteConfidence*min(1, detailShare*quote.weight/longQuote))
 			v.Differs = v.Differs || e.swapsSubject(a)
 		}
 	}
+	share, evidence := overlap(filter(pattern, func(t token) bool { return t.kind != name }), e.own, set{})
+	if v.Differs && share == 1 {
+		v.Form = max(v.Form, quoteConfidence*min(1, evidence/enough))
+	}
+	v.Form = max(v.Form, v.Likeness)
 	return v
-}
-
-func (a alignment) longestRun() run {
-	var longest run
-	for _, r := range a.runs() {
-		if r.weight > longest.weight {
-			longest = r
-		}
-	}
-	return longest
-}
-
-// confidence says how surely a pattern that shares this phrase with a message is quoting it.
-func (r run) confidence(message, pattern []token) float64 {
-	if r.weight == 0 {
-		return 0
-	}
-	share := r.covered / contentWeight(message)
-	isSame := share > 0.99 && r.weight > 0.99*contentWeight(pattern)
-	if isSame && r.length > 2 { // however common its words, it was recorded for this very message
-		return wholeConfidence
-	}
-	whole := wholeConfidence * share * min(1, r.weight/enough, float64(r.length)/2)
-	return max(whole, quoteConfidence*min(1, r.weight/longQuote))
 }
 
 func contentWeight(tokens []token) float64 {
@@ -149,9 +138,9 @@ func contentWeight(tokens []token) float64 {
 }
 
 // holds returns how surely the event holds the pattern, in any order.
-func (e *Event) holds(pattern []token) float64 {
+func (e *Event) holds(pattern []token, held set) float64 {
 	details := e.details
-	if e.isBareName(newSet(pattern)) {
+	if e.isBareName(held) {
 		details = e.around
 	}
 	share, evidence := overlap(pattern, e.own, details)
@@ -159,7 +148,18 @@ func (e *Event) holds(pattern []token) float64 {
 	if share < 1 && !e.isAnchored(pattern) {
 		confidence *= scatteredShare
 	}
+	if share < 1 && e.hasOtherSubject(pattern, held) {
+		confidence *= scatteredShare
+	}
 	return confidence
+}
+
+// hasOtherSubject reports whether the event has names, and the pattern has a telling word of its own but none of them.
+func (e *Event) hasOtherSubject(pattern []token, held set) bool {
+	names := filter(slices.Concat(e.messages...), func(t token) bool { return t.kind == name })
+	isMentioned := func(t token) bool { return held.has(t) || held.hasParts(t) }
+	isForeign := func(t token) bool { return isTelling(t) && !e.around.has(t) && !e.own.has(t) }
+	return len(names) > 0 && !slices.ContainsFunc(names, isMentioned) && slices.ContainsFunc(pattern, isForeign)
 }
 
 // isBareName reports whether the event is a label and a name that the pattern holds, as in "Reason: OOMKilled".

@@ -16,8 +16,9 @@ func isProse(text string) bool {
 			return false
 		}
 		startsPart := unicode.IsUpper(r) && unicode.IsLower(previous)
-		followsCapitals := unicode.IsLower(r) && unicode.IsUpper(previous) && i > 2 && unicode.IsUpper(rune(text[i-2]))
-		if startsPart || followsCapitals && text[i:] != "s" {
+		afterCapitals := i > 2 && unicode.IsUpper(previous) && unicode.IsUpper(rune(text[i-2]))
+		endsAcronym := afterCapitals && unicode.IsLower(r) && text[i:] != "s"
+		if startsPart || endsAcronym {
 			return false
 		}
 		previous = r
@@ -84,5 +85,6 @@ func isID(segment string) bool {
 	isVersion := segment[0] == 'v' && digits == len(segment)-1
 	isHex := len(segment) > 3 && strings.Trim(segment, "0123456789abcdef") == ""
 	isGenerated := runs > 1 || digits > 3 || strings.HasPrefix(segment, "tmp")
-	return unicode.IsDigit(rune(segment[0])) || isVersion || isHex || isGenerated
+	isNumeric := unicode.IsDigit(rune(segment[0])) || isVersion || isHex
+	return isNumeric || isGenerated
 }

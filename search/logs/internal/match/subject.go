@@ -17,6 +17,10 @@ func markSubjects(tokens []token) {
 		t := &tokens[i]
 		isNumber := t.kind == value && strings.Trim(t.key, "0123456789.") == ""
 		switch {
+		case i == 0 && lists().shells[t.key] && strings.HasPrefix(t.after, ":"):
+			t.kind = place
+		case isNumber && follows(tokens, i, "line"):
+			tokens[i-1].kind = filler
 		case t.kind == port && !connects:
 			t.kind = value
 		case isNumber && connects && follows(tokens, i, "port"):
@@ -49,7 +53,9 @@ func isNamedWord(tokens []token, i int) bool {
 		return false
 	}
 	afterColon := strings.HasPrefix(t.before, ": ")
-	if i == len(tokens)-1 && afterColon || i > 0 && tokens[i-1].text == "named" {
+	endsMessage := i == len(tokens)-1 && afterColon
+	isCalled := i > 0 && tokens[i-1].text == "named"
+	if endsMessage || isCalled {
 		return true
 	}
 	// jq: command not found

@@ -155,7 +155,8 @@ func isQuoted(t token) bool {
 
 // appendTokens adds what one span holds. t has its punctuation, and its kind if it is a status code.
 func (m *Matcher) appendTokens(tokens []token, t token, text string) []token {
-	t.text, t.key = text, words.Fold(text)
+	t.text = text
+	t.key = words.Fold(text)
 	switch {
 	case text[0] == '<', text == redacted:
 		t.kind, t.key = placeholder, ""
@@ -190,9 +191,10 @@ func isCode(text string) bool {
 func appendLocation(tokens []token, t token, text string) []token {
 	bare := syntax().lineNumber.ReplaceAllString(text, "")
 	_, address, isURL := strings.Cut(bare, "://")
-	isSource := !isURL && isFile(bare) || len(tokens) == 0 && bare != text && !words.HasDigit(bare)
-	if isSource {
-		t.kind, t.key = place, words.Fold(path.Base(strings.ReplaceAll(bare, `\`, "/")))
+	opensWithLine := len(tokens) == 0 && bare != text && !words.HasDigit(bare) // Makefile:2
+	if !isURL && (isFile(bare) || opensWithLine) {
+		t.kind = place
+		t.key = words.Fold(path.Base(strings.ReplaceAll(bare, `\`, "/")))
 		hasLine := bare != text || strings.HasPrefix(t.after, "(")
 		t.isFile = !hasLine && !isTemporary(bare)
 		return append(tokens, t)
@@ -220,7 +222,8 @@ func (m *Matcher) appendWords(tokens []token, t token, text string) []token {
 		if term.Shape == words.Part {
 			return
 		}
-		t.key, t.kind, t.after = term.Term, word, ""
+		t.key, t.kind = term.Term, word
+		t.after = ""
 		if words.IsFiller(term.Term) {
 			t.kind = filler
 		}

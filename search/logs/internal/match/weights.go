@@ -84,10 +84,13 @@ func isCommon(term string) bool { return lists().common[term] }
 // wordLists holds the few English words that the rules know. All but the extensions are search terms.
 type wordLists struct {
 	common      map[string]bool // in half of all errors, or of all advice
+	verdicts    map[string]bool // in nearly all of both
+	everyday    map[string]bool // in all talk of programs
 	connecting  map[string]bool // the message is about reaching a service
 	unavailable map[string]bool // the file nearby is missing or forbidden
 	naming      map[string]bool // the path that follows is a name
 	explaining  map[string]bool // the text gives a reason or a circumstance
+	shells      map[string]bool
 	extensions  map[string]bool
 }
 
@@ -107,10 +110,15 @@ var lists = sync.OnceValue(func() wordLists {
 			update upgrade version remove add skip deprecate available check enable support provide need time
 			after before during due because instead first last all other another without out up like raise crash break give
 			say always never must just work fix change keep most recent port`, words.Stem),
+		verdicts: set(`error fail failure not no test run file use`, words.Stem),
+		everyday: set(`package install module import server client app application dev home src lib bin usr config configuration user
+			project function class method object local connect data path folder service default option argument variable environment
+			require load write create delete current source api release change parent branch string number list`, words.Stem),
 		connecting:  set(`connect connection econnrefused econnreset etimedout dial refused unreachable`, words.Stem),
 		unavailable: set(`such denied found find exist open stat access enoent eacces resolve locate load target readable`, words.Stem),
 		naming:      set(`module package image crate artifact`, words.Stem),
 		explaining:  set(`when because if unless until after`, words.Stem),
+		shells:      set(`sh bash zsh dash`, words.Stem),
 		extensions: set(`c cc cfg class conf cpp cs css csv db env ex gemspec go gradle gz h hpp html ini jar java js json jsx kt lock log
 			md mjs cjs mk mod o pem php pl pm properties proto py rb rs scala sh so sock sql sum swift tf tfvars tmp toml ts tsx txt vue xml
 			yaml yml zip`, strings.ToLower),
