@@ -10,6 +10,9 @@ import (
 // The least and the greatest length of a line that a tool may have wrapped.
 const leastWrapped, mostWrapped = 55, 100
 
+// shortTitle is the most words, its label included, of a title that fits many errors, such as "Error: Invalid reference".
+const shortTitle = 5
+
 // Wording is what an event says.
 type Wording struct {
 	// Message is the line that says what went wrong, with the rest of its sentence if that runs on.
@@ -80,7 +83,7 @@ func runsOn(last string, next *line.Line) bool {
 	case line.Frame, line.Quote, line.Stack, line.Rule, line.Located, line.Nested, line.Chain:
 		return false
 	}
-	if last == "" || words == "" {
+	if last == "" || words == "" || words == "…" { // a sample has that where it leaves lines out
 		return false
 	}
 	if end := last[len(last)-1]; end == ':' || end == ',' {
@@ -106,7 +109,7 @@ func (d *Describer) isSummary(message string) bool {
 // under it, the source that raised it, the test or the message over it, or its first detail.
 func (d *Describer) withSubject(pattern, head string, before, after []line.Line) string {
 	words := strings.Count(pattern, " ") + 1
-	if explained := explanation(after); explained != "" {
+	if explained := explanation(after); explained != "" && words <= shortTitle {
 		return pattern + ": " + explained
 	}
 	if source := raisingSource(before); words == 1 && source != "" {
