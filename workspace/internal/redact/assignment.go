@@ -15,7 +15,7 @@ func assignment(text string, start, end int) secret {
 	switch {
 	case isOneOf(byteAt(text, end), ".\n"):
 	case isValueLabel(name):
-		k = pairedKey(text, start)
+		k = pairedKey(text, start, end)
 	default:
 		k = keyAt(text, start, end)
 	}
@@ -140,40 +140,6 @@ func skipScheme(text string, o operand) operand {
 	}
 	o.quote = 0
 	return o
-}
-
-// isValueLabel reports whether a word introduces the value of a setting whose name was given before it.
-func isValueLabel(w string) bool {
-	switch w {
-	case "value", "Value", "--value", "ParameterValue", "default", "Default", "--body":
-		return true
-	}
-	return false
-}
-
-var nameLabels = wordList{"name", "--name", "key", "--key", "ParameterKey", "variable", "set"}
-
-// pairedKey returns the key that is named shortly before the value label at text[i], as in
-// "name: DB_PASSWORD, value: ..." and `variable "db_password" { default = ... }`.
-func pairedKey(text string, i int) key {
-	var k key
-	for start := max(0, i-160); start < i; start++ {
-		end := skip(text[:i], start, word)
-		w := text[start:end]
-		switch {
-		case isOneOf(byteAt(text, start-1), "/."): // a closing tag, or a part of a name
-		case nameLabels.has(w):
-			name := head(text[operandAfter(text, end).from:], 64)
-			k = keyOf(name[:skip(name, 0, word|dot|base64Sign)])
-		case isValueLabel(w), w == "valueFrom":
-			k = key{}
-		}
-		start = end
-	}
-	if k.kind == sessionKind {
-		return key{}
-	}
-	return k
 }
 
 // basicCredentials matches user:password in base64 at text[from].

@@ -26,7 +26,9 @@ var passwordFlags = [...]passwordFlag{
 func afterFlag(text string, start, end int) secret {
 	flag := text[start:end]
 	if isOneOf(byteAt(text, end), " =") && isUserFlag(flag) {
-		return userPassword(text, operandAt(text, end+1))
+		if s := userPassword(text, operandAt(text, end+1)); s.found() {
+			return s
+		}
 	}
 	for i := range passwordFlags {
 		f := &passwordFlags[i]
@@ -103,7 +105,7 @@ func argument(text string, o operand) secret {
 // isUserFlag reports whether a flag may take user:password, as curl's -u does, also at the end of others as in -su.
 func isUserFlag(flag string) bool {
 	isBundle := len(flag) <= 6 && strings.HasSuffix(flag, "u") && consistsOf(flag[1:], letter)
-	return isBundle || wordList{"-u", "--user", "--proxy-user"}.has(flag)
+	return isBundle || wordList{"-u", "-a", "--user", "--proxy-user"}.has(flag)
 }
 
 // userPassword matches the password of user:password, or of Samba's user%password.

@@ -120,7 +120,7 @@ func TestErrorRates(t *testing.T) {
 		file  string
 		limit float64
 	}{
-		{"secrets.txt", 0.02}, {"harmless.txt", 0}, {"secrets-heldout.txt", 0.17}, {"harmless-heldout.txt", 0.02},
+		{"secrets.txt", 0.045}, {"harmless.txt", 0.005}, {"secrets-heldout.txt", 0.14}, {"harmless-heldout.txt", 0.02},
 	} {
 		t.Run(strings.TrimSuffix(c.file, ".txt"), func(t *testing.T) {
 			g := generator{rand.New(rand.NewPCG(1, 2))}

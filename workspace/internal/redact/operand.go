@@ -34,7 +34,7 @@ func operandAfter(text string, i int) operand {
 		rest = skipAfterColon(rest)
 	}
 	rest = strings.TrimLeft(rest, " \t")
-	if strings.HasPrefix(rest, "b'") || strings.HasPrefix(rest, `b"`) { // Python's bytes
+	if isOneOf(byteAt(rest, 0), "brNE@") && isOneOf(byteAt(rest, 1), `"'`) { // the prefix of a string in Python, SQL or C#
 		rest = rest[1:]
 	}
 	rest, o.quote = cutQuote(rest)

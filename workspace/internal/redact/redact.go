@@ -3,7 +3,7 @@
 //
 // Start at scan, which walks the text once and offers each word to the matchers. A secret is known by its own look
 // (tokens.go, pem.go), by its place in a URL (url.go) or in a command (command.go), or by a key that names a secret
-// (key.go) together with a value that looks like one (shape.go, assignment.go). There are no regular expressions,
+// (key.go) together with a value that looks like one (shape.go, assignment.go, pair.go). There are no regular expressions,
 // because every indexed learning and printed line passes through here.
 package redact
 
@@ -102,6 +102,11 @@ func match(text string, start, end int) secret {
 	}
 	if s.found() {
 		return s
+	}
+	if byteAt(text, start-2) == '|' || byteAt(text, start-1) == '`' {
+		if s := tableCell(text, start); s.found() {
+			return s
+		}
 	}
 	if name := text[start:end]; mayNameSecret(name) || isValueLabel(name) {
 		return assignment(text, start, end)

@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -52,10 +53,10 @@ func isSecretUnder(name, text string) bool {
 func object(v schema.Value) schema.Value {
 	members, changed := v.Members(), false
 	setting, masked := "", 0
+	if i := slices.IndexFunc(members, func(m schema.Member) bool { return nameLabels.has(m.Name) }); i >= 0 {
+		setting = members[i].Value.Text()
+	}
 	for i, m := range members {
-		if nameLabels.has(m.Name) {
-			setting = m.Value.Text()
-		}
 		context := m.Name
 		if isValueLabel(m.Name) { // {"name": "DB_PASSWORD", "value": ...}
 			context = setting
