@@ -39,6 +39,9 @@ func entryOf(lines []string) entry {
 			r = noRole
 			end = min(closingFence(lines, i), len(lines)-1)
 		}
+		if r == detailRole && bulletLen(lines[i]) > 0 && e.endsInFixSection() {
+			r = noRole
+		}
 		if r != noRole || len(e) == 0 {
 			e = append(e, part{role: r})
 		}
@@ -47,6 +50,11 @@ func entryOf(lines []string) entry {
 		i = end
 	}
 	return e
+}
+
+// endsInFixSection reports whether the last part is a fix that is no list item, so that the items under it are its own.
+func (e entry) endsInFixSection() bool {
+	return len(e) > 0 && e[len(e)-1].role == fixRole && bulletLen(e[len(e)-1].lines[0]) == 0
 }
 
 // count is how many parts have the role.

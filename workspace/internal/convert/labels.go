@@ -33,7 +33,7 @@ func roleOf(label string) role {
 		"failure", "fehler", "fehlermeldung", "erreur", "erro", "errore", "ошибка", "错误", "错误信息", "报错", "エラー":
 		return errorRole
 	case "pattern", "problem", "symptom", "symptoms", "issue", "bug", "what", "what happened", "what failed", "what went wrong",
-		"what didn't work", "mistake", "q", "question", "problema", "problème", "síntoma", "síntomas", "symptôme", "проблема",
+		"mistake", "q", "question", "problema", "problème", "síntoma", "síntomas", "symptôme", "проблема",
 		"问题", "现象", "症状", "問題":
 		return problemRole
 	case "cause", "causes", "root cause", "root cause analysis", "diagnosis", "ursache", "causa", "причина", "原因", "根因":
@@ -51,7 +51,7 @@ func roleOf(label string) role {
 	case "context", "details", "metadata", "status", "priority", "severity", "area", "impact", "environment", "command",
 		"file", "files", "files changed", "related files", "related", "see also", "reproduction", "steps to reproduce",
 		"prevention", "verification", "notes", "note", "lesson", "learned", "why", "where", "reason", "how to apply",
-		"decision", "rationale", "consequences", "alternatives", "上下文", "元数据":
+		"what didn't work", "note for next time", "decision", "rationale", "consequences", "alternatives", "上下文", "元数据":
 		return detailRole
 	}
 	return noRole
@@ -79,6 +79,9 @@ func cutLabel(line string) (label, rest string) {
 	const longest = 40
 	start := line[:min(len(line), longest)]
 	end := strings.IndexAny(start, ":：")
+	if end < 0 && strings.HasPrefix(start, "**") && strings.Contains(start, " (") { // a remark can make a label long
+		end = strings.Index(line[:min(len(line), 4*longest)], ":**")
+	}
 	if end < 0 {
 		if bold, ok := boldText(line); ok && len(line) <= longest {
 			return plainLabel(bold), ""

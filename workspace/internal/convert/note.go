@@ -110,7 +110,10 @@ func (n note) split(body string, parts entry) (pattern, resolution string) {
 	message := parts.message()
 	if message == "" && s.problems && n.isEntry {
 		if q, quotes := quotedError(s.heading); quotes {
-			return q.text, body
+			if q.opensLine() && q.endsClause() && len(words(q.after)) == 0 {
+				title = "" // it says no more than the error
+			}
+			return q.text, parts.fixFirst(title, q.text)
 		}
 		if !saysFailure(title) {
 			message = errorIn(parts.content(noRole))
