@@ -26,6 +26,7 @@ func TestTwins(t *testing.T) {
 		{"redis is slow -> restart the pod", "search is slow -> restart the pod", false},
 		{"Meeting with ops -> they take over DNS", "Meeting with ops -> we keep the load balancer", false},
 		{"disk full -> ", "disk full -> prune the images", false},
+		{"move the billing service to the new build image -> ", "move the search service to the new build image -> ", false},
 		{" -> ", " -> ", false},
 	} {
 		if got := len(Twins([]Wording{wording(c.a), wording(c.b)})) == 1; got != c.want {

@@ -110,7 +110,11 @@ func areAlike(a, b []uint64, leastShare float64) bool {
 
 // isTwin reports whether two learnings give nearly the same fix for nearly the same problem.
 func (w Wording) isTwin(other Wording) bool {
-	if !areAlike(w.pattern, other.pattern, 0.65) || !areAlike(w.resolution, other.resolution, 0.55) {
+	leastShare := 0.65
+	if len(w.resolution) == 0 {
+		leastShare = 1 // no fix speaks for it, so no word may stand in another's place
+	}
+	if !areAlike(w.pattern, other.pattern, leastShare) || !areAlike(w.resolution, other.resolution, 0.55) {
 		return false
 	}
 	// Another module, port or code is another error.
