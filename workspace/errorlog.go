@@ -19,6 +19,8 @@ type LoggedError struct {
 	Count    int       `json:"count"`
 	Sessions int       `json:"sessions"`
 	LastSeen time.Time `json:"last_seen"`
+	// Days counts how often it was met on each of the latest 30 days that it was, oldest first.
+	Days []DayCount `json:"days"`
 	// Fix is the id of its known fix, or nil.
 	Fix *string `json:"fix"`
 	// Draft is what has cleared it, or nil. Destructive is true if that deletes or overrides something.
@@ -43,6 +45,7 @@ func (w *Workspace) Errors(ctx context.Context, q ErrorQuery) ([]LoggedError, er
 	listed := []LoggedError{}
 	for _, e := range all {
 		logged := LoggedError{ID: e.ID, Pattern: e.Message, Count: e.Count, Sessions: e.Sessions, LastSeen: e.LastSeen.UTC().Truncate(time.Second)}
+		logged.Days = timesMetByDay(e.Days)
 		if e.Known != nil {
 			logged.Fix = new(e.Known.Shown.ID())
 		}

@@ -18,12 +18,13 @@ type ListOrder string
 const (
 	OrderNew    ListOrder = "new"    // the newest first
 	OrderHelped ListOrder = "helped" // the fix that has worked most often first
+	OrderFailed ListOrder = "failed" // the fix that has failed most often first
 	OrderUnused ListOrder = "unused" // those never found or used first, the oldest leading; then by the time of the last use
 )
 
 func (o ListOrder) check() error {
-	if !slices.Contains([]ListOrder{"", OrderNew, OrderHelped, OrderUnused}, o) {
-		return access.Fail(ErrBadRequest, "", "%.20q is not an order: use new, helped or unused", o)
+	if !slices.Contains([]ListOrder{"", OrderNew, OrderHelped, OrderFailed, OrderUnused}, o) {
+		return access.Fail(ErrBadRequest, "", "%.20q is not an order: use new, helped, failed or unused", o)
 	}
 	return nil
 }
@@ -74,6 +75,9 @@ func (o ListOrder) key(tx *store.Tx, l schema.Learning) [3]int64 {
 	case OrderHelped:
 		record := l.Record()
 		return [3]int64{-int64(record.Worked), int64(record.Failed), -created}
+	case OrderFailed:
+		record := l.Record()
+		return [3]int64{-int64(record.Failed), int64(record.Worked), -created}
 	case OrderUnused:
 		return [3]int64{tx.LastUse(l).Unix(), created}
 	}

@@ -62,6 +62,9 @@ func (tx *Tx) Apply(source Source, step Step) Result {
 	s.Live = true
 	a := applier{tx: tx, session: &s, step: step}
 	a.apply()
+	if a.Offer || a.OfferDraft {
+		tx.tally(step.Time, Day{Offered: 1})
+	}
 	if step.Cause.ID != "" && !a.Entry.Dismissed {
 		tx.noteRecent(source.Worktree, step.Cause, step.Time, step.Offers)
 	}
@@ -133,6 +136,9 @@ func (a *applier) apply() {
 // settleOffers gives each fix that was tried its outcome.
 func (a *applier) settleOffers(ep *episode, worked bool) {
 	for _, offer := range ep.takeTried() {
+		if worked || !offer.Related {
+			a.tx.tally(a.step.Time, outcomeCounts(worked))
+		}
 		if offer.Draft == "" {
 			a.settleLearning(ep, offer, worked)
 		} else if e, ok := a.tx.Entry(ep.Error); ok && !worked {

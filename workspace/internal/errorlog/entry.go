@@ -28,6 +28,8 @@ type Entry struct {
 	Count    int       `json:"count,omitempty"`
 	Sessions int       `json:"sessions,omitempty"`
 	LastSeen time.Time `json:"last_seen"`
+	// Days says on which of the latest days it was met.
+	Days []Day `json:"days,omitempty"`
 	// Drafts is what has cleared it, the best first.
 	Drafts []Draft `json:"drafts,omitempty"`
 	// Fix is the learning that was last offered for it as a known fix, or accepted for it.
@@ -117,6 +119,8 @@ func (tx *Tx) count(f Failure, at time.Time, newSession bool) Entry {
 		e.Message = f.Message
 	}
 	e.Count++
+	e.Days = withCounts(e.Days, at, Day{Met: 1})
+	tx.tally(at, Day{Met: 1})
 	if newSession || e.Sessions == 0 {
 		e.Sessions++
 	}

@@ -75,6 +75,9 @@ func (tx *Tx) NoteFailure(worktree string, f Failure, at time.Time, offers []Off
 	}
 	again := tx.noteRecent(worktree, f, at, offers)
 	tx.putEntry(withFix(tx.count(f, at, !again), offers))
+	if len(offers) > 0 {
+		tx.tally(at, Day{Offered: 1})
+	}
 }
 
 func withFix(e Entry, offers []Offer) Entry {

@@ -114,9 +114,12 @@ type table[T any] struct {
 	rowsPerFile int
 }
 
-func (t table[T]) fileOf(tx *Tx, key string) *file {
-	return tx.file(filepath.Join(t.name, fmt.Sprintf("%02x", xxhash.Sum64String(key)%filesPerTable)))
+// pathOf returns the file that holds a key, from the log's folder.
+func (t table[T]) pathOf(key string) string {
+	return filepath.Join(t.name, fmt.Sprintf("%02x", xxhash.Sum64String(key)%filesPerTable))
 }
+
+func (t table[T]) fileOf(tx *Tx, key string) *file { return tx.file(t.pathOf(key)) }
 
 func (t table[T]) get(tx *Tx, key string) (value T, ok bool) {
 	f := t.fileOf(tx, key)
