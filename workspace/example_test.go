@@ -141,5 +141,5 @@ func ExampleWorkspace_Forget() {
 	// Output:
 	// add L1
 	// forget L3
-	// restore L2
+	// restore L1
 }

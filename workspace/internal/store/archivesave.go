@@ -62,7 +62,8 @@ func (tx *Tx) findArchiveSave() error {
 // acceptArchive takes the archive as it is. A reader records that at once, so that the next one need not look again.
 func (tx *Tx) acceptArchive() {
 	tx.Archive.Accept()
-	if !tx.writing && !tx.rewritesArchive() {
+	isUnused := tx.Archive.Missing() && !tx.ledger.exists() // reading such a workspace creates no file
+	if !tx.writing && !tx.rewritesArchive() && !isUnused {
 		tx.Archive.KeepAccepted()
 	}
 }
