@@ -38,17 +38,19 @@ func timesMetByDay(days []errorlog.Day) []DayCount {
 	return counts
 }
 
-func (w *Workspace) lately() (Activity, error) {
+// addLately sums up the latest days. An error log that cannot be read is one more problem, and hides nothing else.
+func (w *Workspace) addLately(s *Status) {
 	days, err := recall.Activity(w.access)
+	if err != nil {
+		s.Problems = append(s.Problems, err.Error())
+	}
 	since := w.access.Now().AddDate(0, 0, -ActivityDays)
-	var sum Activity
 	for _, d := range days {
 		if d.Start().After(since) {
-			sum.Met += d.Met
-			sum.Offered += d.Offered
-			sum.Worked += d.Worked
-			sum.Failed += d.Failed
+			s.Lately.Met += d.Met
+			s.Lately.Offered += d.Offered
+			s.Lately.Worked += d.Worked
+			s.Lately.Failed += d.Failed
 		}
 	}
-	return sum, err
 }

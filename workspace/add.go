@@ -98,6 +98,9 @@ func (w *Workspace) Add(ctx context.Context, draft Draft) (Added, error) {
 	if err != nil {
 		return Added{}, err
 	}
+	if err := recall.Answer(ctx, w.access, draft.Errors, l.Key()); err != nil {
+		w.access.Warnf("%v", err)
+	}
 	added.Similar = w.similar(ctx, added.ID)
 	added.ID = redact.Secrets(added.ID) // a duplicate may have any id that was written by hand
 	return added, nil

@@ -74,14 +74,7 @@ func (w *Workspace) Accept(ctx context.Context, errorID, resolution string) (Add
 			resolution += " (destructive: check what it deletes or overrides first)"
 		}
 	}
-	added, err := w.Add(ctx, Draft{Pattern: e.Message, Resolution: resolution, Errors: []string{e.ID}})
-	if err != nil {
-		return Added{}, err
-	}
-	if err := recall.Answer(ctx, w.access, e.ID, schema.NewLearning(e.Message, resolution).Key()); err != nil {
-		w.access.Warnf("%v", err)
-	}
-	return added, nil
+	return w.Add(ctx, Draft{Pattern: e.Message, Resolution: resolution, Errors: []string{e.ID}})
 }
 
 // Dismiss erases an error and its drafts from the log. From then on it is neither listed nor given a draft, though a

@@ -8,25 +8,30 @@ import (
 	"github.com/memkeep/memkeep/watcher"
 	"github.com/memkeep/memkeep/workspace/internal/access"
 	"github.com/memkeep/memkeep/workspace/internal/locks"
+	"github.com/memkeep/memkeep/workspace/internal/recall"
 	"github.com/memkeep/memkeep/workspace/internal/store"
 )
 
 // Follow calls changed once it is following, and then until ctx ends whenever memory.json, the archive or the config is
-// saved, another scope changes, a watch starts or stops, or a lock is taken or ends. Unlike [Workspace.Watch] it changes nothing, and any number
-// may run. The calls come from the caller's goroutine; what happens during one is reported by a single further call.
+// saved, another scope changes, an error is met, a watch starts or stops, or a lock is taken or ends. Unlike
+// [Workspace.Watch] it changes nothing, and any number may run.
+// The calls come from the caller's goroutine; what happens during one is reported by a single further call.
 func (w *Workspace) Follow(ctx context.Context, changed func()) {
 	files := [...]string{w.MemoryPath(), w.access.Store.Path(store.ArchiveName), w.ConfigPath()}
 	type glance struct {
 		files                  [len(files)]disk.Stamp
 		scopes                 [3]disk.Stamp
 		begun, watched, locked bool
-		grants                 string
+		grants, activity       string
 	}
 	var last glance
 	watcher.Watcher{Files: files[:]}.Run(ctx, func() {
 		now := glance{begun: true, watched: w.Watched(), scopes: w.access.Places().Stamps()}
 		for i, path := range files {
 			now.files[i] = disk.StampAt(path)
+		}
+		for _, path := range recall.ActivityPaths(w.access) {
+			now.activity += fmt.Sprint(disk.StampAt(path))
 		}
 		granted, _ := locks.Granted(w.access) // the caller's own reading reports a failure
 		now.grants = fmt.Sprint(granted)

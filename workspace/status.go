@@ -42,6 +42,8 @@ type Status struct {
 	Problems []string `json:"problems"`
 	// Quarantine lists the broken files that repairs have kept.
 	Quarantine []string `json:"quarantine"`
+	// Lately counts what was observed in the last [ActivityDays] days.
+	Lately Activity `json:"lately"`
 	// Team is nil unless the repository has joined a team.
 	Team *TeamStatus `json:"team,omitempty"`
 }
@@ -76,6 +78,7 @@ func (w *Workspace) Status() (Status, error) {
 	s.Lock = lockState(locks.Named(held, InfraLockName))
 	s.Locks = lockStates(held)
 	s.Team = w.teamStatus()
+	w.addLately(&s)
 	return s, access.Explain(err)
 }
 

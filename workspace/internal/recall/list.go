@@ -143,7 +143,16 @@ func Dismiss(ctx context.Context, h *access.Handle, id string) error {
 	return access.Explain(logOf(h).Update(ctx, func(tx *errorlog.Tx) { tx.Dismiss(id, h.Now()) }))
 }
 
-// Answer notes that a learning was made for an error.
-func Answer(ctx context.Context, h *access.Handle, id string, learning schema.Key) error {
-	return access.Explain(logOf(h).Update(ctx, func(tx *errorlog.Tx) { tx.SetFix(id, learning) }))
+// Answer notes that a learning was made for those of the given errors that are named by their ids.
+func Answer(ctx context.Context, h *access.Handle, given []string, learning schema.Key) error {
+	for _, typed := range given {
+		id, isID := parseID(typed)
+		if !isID {
+			continue
+		}
+		if err := logOf(h).Update(ctx, func(tx *errorlog.Tx) { tx.SetFix(id, learning) }); err != nil {
+			return access.Explain(err)
+		}
+	}
+	return nil
 }

@@ -41,10 +41,10 @@ func (a *app) listCommand() *cobra.Command {
 	flags.StringVar(&opts.Tag, "tag", "", "only those with this `tag`")
 	flags.StringVar(&opts.Persona, "persona", "", "only what this `@Persona` discovered")
 	flags.Var(durationFlag(&since), "since", "only those made within this time, such as 7d")
-	flags.StringVar((*string)(&opts.Order), "sort", "", "the `order`: new, helped (worked most often) or unused (longest without use); default: by tier")
+	flags.StringVar((*string)(&opts.Order), "sort", "", "the `order`: new, helped (worked most often), failed (failed most often) or unused (longest without use); default: by tier")
 	addScopeFilter(cmd, &opts.Scope)
 	flags.IntVar(&opts.Limit, "limit", 20, "list at most this many; 0 lists all")
-	_ = cmd.RegisterFlagCompletionFunc("sort", cobra.FixedCompletions([]string{"new", "helped", "unused"}, cobra.ShellCompDirectiveNoFileComp))
+	_ = cmd.RegisterFlagCompletionFunc("sort", cobra.FixedCompletions([]string{"new", "helped", "failed", "unused"}, cobra.ShellCompDirectiveNoFileComp))
 	return cmd
 }
 

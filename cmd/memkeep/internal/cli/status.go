@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/memkeep/memkeep/internal/text"
 	"github.com/memkeep/memkeep/schema"
 	"github.com/memkeep/memkeep/workspace"
 )
@@ -15,7 +16,7 @@ import (
 func (a *app) statusCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "status",
-		Short:   "Show health, the lock, the tiers and anything that needs attention",
+		Short:   "Show what memkeep did lately, health, the locks and what needs attention",
 		Example: "  memkeep status",
 		RunE: a.inWorkspace(func(_ context.Context, w *workspace.Workspace, _ []string) error {
 			status, err := w.Status()
@@ -34,6 +35,7 @@ func (a *app) printStatus(s workspace.Status) {
 	row := func(name string, value any) { a.printf("%-11s %s\n", name, value) }
 	colour := map[schema.Health]style{schema.Healthy: green, schema.Critical: red}[schema.Health(s.Health)]
 	row("workspace", s.Root)
+	row("lately", describeActivity(s.Lately))
 	row("health", a.paint(cmp.Or(colour, yellow), oneLine(cmp.Or(s.Health, "not set"), 60)))
 	row("infra lock", oneLine(s.Lock.String(), 300))
 	for _, lock := range s.Locks {
@@ -75,4 +77,16 @@ func (a *app) printStatus(s workspace.Status) {
 	if n := len(s.Quarantine); n > 0 {
 		row("quarantine", fmt.Sprintf("%s, the last at %s", plural(n, "broken file"), s.Quarantine[n-1]))
 	}
+}
+
+func describeActivity(lately workspace.Activity) string {
+	if lately == (workspace.Activity{}) {
+		return fmt.Sprintf("no error met in %d days (`memkeep doctor` checks that agents are connected)", workspace.ActivityDays)
+	}
+	offered := text.Number(lately.Offered) + " fixes offered"
+	if lately.Offered == 1 {
+		offered = "1 fix offered"
+	}
+	return fmt.Sprintf("%s met in %d days; %s, %s worked, %s failed",
+		text.Plural(lately.Met, "error"), workspace.ActivityDays, offered, text.Number(lately.Worked), text.Number(lately.Failed))
 }
