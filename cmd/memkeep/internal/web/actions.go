@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/url"
 	"strings"
 
 	"github.com/memkeep/memkeep/internal/text"
@@ -13,8 +14,8 @@ import (
 	"github.com/memkeep/memkeep/workspace"
 )
 
-// maxFormSize has room for the longest query with every byte escaped.
-const maxFormSize = 4 * maxQuerySize
+// maxFormSize has room for the longest log with every byte escaped.
+const maxFormSize = 3*maxLogSize + 1<<20
 
 // act runs the action of a form. It redirects after a success, and shows the place with the reason after a failure.
 func (s *server) act(w http.ResponseWriter, r *http.Request) {
@@ -23,63 +24,93 @@ func (s *server) act(w http.ResponseWriter, r *http.Request) {
 		err = readForm(w, r)
 	}
 	var next string
-	if err == nil && r.PostForm.Get("action") == "search" {
-		next, err = s.search(r.Context(), r.PostForm.Get("q"))
-	} else if err == nil {
-		next, err = s.change(r.Context(), at, r.PostForm.Get("action"), r.PostForm.Get("seen"))
+	if err == nil {
+		next, err = s.run(r.Context(), at, r.PostForm)
 	}
-	if err != nil {
-		p, _ := s.page(r.Context(), at)
-		p.Outcome = noticeOf(err)
-		render(w, statusOf(err, http.StatusConflict), p)
+	if err == nil {
+		http.Redirect(w, r, next, http.StatusSeeOther)
 		return
 	}
-	http.Redirect(w, r, next, http.StatusSeeOther)
+	builder := s.builder(at)
+	p, _ := builder.page(r.Context())
+	p.Persona = line(s.Persona, shortLine)
+	p.Outcome = noticeOf(err)
+	if at.Form != "" && r.PostForm.Has("pattern") {
+		p.Editor = builder.reopened(r.Context(), postedEditor(at, r.PostForm))
+		p.Editor.Failure, p.Outcome = p.Outcome, nil
+	}
+	render(w, statusOf(err, http.StatusConflict), p)
 }
 
 func readForm(w http.ResponseWriter, r *http.Request) error {
 	r.Body = http.MaxBytesReader(w, r.Body, maxFormSize)
 	err := r.ParseForm()
 	if _, long := errors.AsType[*http.MaxBytesError](err); long {
-		return errLongQuery()
+		return errLongLog()
 	} else if err != nil {
 		return badRequest("reload the page and try again", "read the form: %v", err)
 	}
 	return nil
 }
 
-// search is the one moment at which the page records hits: a person has just asked. It returns the address of the results.
-func (s *server) search(ctx context.Context, typed string) (string, error) {
-	text, err := parseQuery(typed)
-	if text != "" {
-		// No more of them count than the same search on the command line would return.
-		_, err = s.workspace.Search(ctx, workspace.Query{Text: text})
-	}
-	return place{Query: text}.URL(), err
-}
-
-// change applies an action to the open learning, provided that it is still the one that the person has seen.
-func (s *server) change(ctx context.Context, at place, action, seen string) (next string, err error) {
-	operation := s.operation(action)
-	if operation == nil || at.ID == "" {
-		return "", badRequest("open a learning and use one of its buttons", "%.40q is not an action on a learning", action)
+// run does what a form asks, and returns the address to go to.
+func (s *server) run(ctx context.Context, at place, form url.Values) (string, error) {
+	action := form.Get("action")
+	switch action {
+	case "search":
+		return s.search(ctx, at, form.Get("q"))
+	case "analyze":
+		log, err := s.analyze(ctx, form.Get("log"))
+		return place{Log: s.logs.post(log)}.URL(), err
 	}
 	s.changing.Lock()
 	defer s.changing.Unlock()
-	shown, err := s.workspace.Show(ctx, at.ID)
-	if err != nil && (action != "restore" || !errors.Is(err, workspace.ErrNotFound)) {
+	switch action {
+	case "add":
+		return s.add(ctx, at, postedEditor(at, form))
+	case "edit":
+		return s.edit(ctx, at, postedEditor(at, form))
+	case "accept":
+		return s.accept(ctx, at, form)
+	case "dismiss":
+		return s.dismiss(ctx, at, form)
+	case "keep":
+		return s.keep(ctx, at, form)
+	}
+	return s.change(ctx, at, action, cmp.Or(form.Get("target"), at.ID), form.Get("seen"))
+}
+
+// change applies an action to a learning, provided that it is still the one that the person has seen.
+func (s *server) change(ctx context.Context, at place, action, id, seen string) (next string, err error) {
+	operation := s.operation(action)
+	if operation == nil || id == "" {
+		return "", badRequest("open a learning and use one of its buttons", "%.40q is not an action on a learning", action)
+	}
+	shown, err := s.workspace.Show(ctx, id)
+	restoresWhatIsGone := action == "restore" && errors.Is(err, workspace.ErrNotFound)
+	if err != nil && !restoresWhatIsGone {
 		return "", err
 	}
 	if seen != fingerprint(shown.Learning) {
-		return "", &refusal{http.StatusConflict, at.ID + " has changed since the page showed it", "nothing was changed; read it as it is now, and try again"}
+		return "", errChanged(id)
 	}
-	changes, err := operation(ctx, at.ID)
+	changes, err := operation(ctx, id)
 	if err != nil {
 		return "", err
 	}
-	values := at.values()
-	values.Set("done", s.notices.post(outcome(action, changes)))
-	return "/?" + values.Encode() + "#open", nil
+	return s.announce(at, outcome(action, changes)), nil
+}
+
+// keep forgets one of two twins, provided that the other is still there as the person has seen it.
+func (s *server) keep(ctx context.Context, at place, form url.Values) (string, error) {
+	kept, err := s.workspace.Show(ctx, form.Get("kept"))
+	if err != nil {
+		return "", err
+	}
+	if form.Get("kept-seen") != fingerprint(kept.Learning) {
+		return "", errChanged(form.Get("kept"))
+	}
+	return s.change(ctx, at, "forget", form.Get("target"), form.Get("seen"))
 }
 
 // fingerprint tells apart the forms of a learning on which one action would mean different things: restoring a hidden

@@ -79,8 +79,8 @@ func TestALearningThatGitTookAwayCanBeRestored(t *testing.T) {
 	s.add("a newcomer")
 	git("checkout", ".")
 	s.settle()
-	s.get("/?id=LRN-2").is(http.StatusNotFound).has("the history has it", "vanished")
-	s.press("LRN-2", "restore").is(http.StatusOK).has("a newcomer")
+	s.get("/?id=LRN-2").is(http.StatusOK).has("This branch does not have it", "vanished")
+	s.press("LRN-2", "promote-L1").is(http.StatusOK).has("a newcomer").lacks("This branch does not have it")
 }
 
 func TestAFormSentTwiceActsOnce(t *testing.T) {

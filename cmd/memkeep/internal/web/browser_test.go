@@ -8,7 +8,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
@@ -45,7 +44,7 @@ func curateWithTheKeyboard(browser context.Context, t *testing.T) {
 	b.shows("main mark", "fault7")
 	b.press(kb.ArrowDown + kb.Enter)
 	b.shows("#why", "It is in L3")
-	b.press(kb.Tab + kb.Tab + kb.Enter)
+	b.press(kb.Tab + kb.Tab + kb.Tab + kb.Enter)
 	b.shows("#outcome", "LRN-7: pinned in L2.")
 	b.focusIs(`[value="unpin"]`)
 	b.check(`location.search === "?id=LRN-7&q=fault7"`)
@@ -63,21 +62,13 @@ func curateWithTheKeyboard(browser context.Context, t *testing.T) {
 
 func workWithoutTheScript(browser context.Context, t *testing.T) {
 	s, b := siteWith(t, 30), newTab(browser, t, 1280, 800)
-	_, err := chromedp.Call(b.ctx, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: true})
-	must(t, err)
-	navigate := func(step chromedp.Action[chromedp.Void]) {
-		t.Helper()
-		response, err := chromedp.RunResponse(b.ctx, step)
-		if err != nil || response.Status != http.StatusOK {
-			t.Fatalf("got %+v, %v", response, err)
-		}
-	}
-	navigate(chromedp.Navigate(s.URL))
-	navigate(chromedp.SendKeys(chromedp.CSS("#q"), "fault7"+kb.Enter))
-	navigate(chromedp.Click(chromedp.CSS(".row")))
-	navigate(chromedp.Click(chromedp.CSS(`[value="forget"]`)))
+	b.disableScript()
+	b.navigate(chromedp.Navigate(s.URL))
+	b.navigate(chromedp.SendKeys(chromedp.CSS("#q"), "fault7"+kb.Enter))
+	b.navigate(chromedp.Click(chromedp.CSS(".row")))
+	b.navigate(chromedp.Click(chromedp.CSS(`[value="forget"]`)))
 	b.check(`live.hidden && outcome.innerText.includes("LRN-7: forgotten.")`)
-	navigate(chromedp.Click(chromedp.CSS(`[value="restore"]`)))
+	b.navigate(chromedp.Click(chromedp.CSS(`[value="restore"]`)))
 	if l := s.learning("LRN-7"); l.Hidden() || l.Tier() != schema.L2 || s.hits("LRN-7") != 1 {
 		t.Errorf("it has %d hits, and is %s", s.hits("LRN-7"), l.Value())
 	}
@@ -143,9 +134,9 @@ func oddTextFitsANarrowWindow(browser context.Context, t *testing.T) {
 		"health_status":{"overall":$,"notes":$,"details":{$:$}},"context_handoff":{"infra_lock":{"locked":true,"locked_by":$,"reason":$}},
 		"learnings":[{"id":$,"pattern":$,"resolution":$,$:$}]}`, "$", string(schema.String(text)))})
 	b := newTab(browser, t, 320, 640)
-	for _, at := range []place{{}, {ID: text}, {Query: text}} {
+	for _, at := range []place{{}, {ID: text}, {Query: text}, {ID: text, Form: editForm}} {
 		b.visit(s.URL + at.URL())
-		b.shows("#columns", "<img src=x")
+		b.shows("#app", "<img src=x")
 		b.check(`document.images.length === 0 && document.documentElement.scrollWidth <= innerWidth`)
 	}
 }

@@ -9,13 +9,14 @@ import (
 	"github.com/memkeep/memkeep/workspace"
 )
 
-// A chart shows how many learnings date from each day, week or month, up to now.
+// A chart shows how many learnings or errors date from each day, week or month, up to now.
 type chart struct {
+	Noun     string
 	Unit     string
 	Bars     []bar
 	Peak     int
 	From, To string
-	// Total counts all learnings, and Outside says which have no bar.
+	// Total counts them all, and Outside says which have no bar.
 	Total   int
 	Outside string
 }
@@ -62,7 +63,7 @@ func atHour(t time.Time, hour int) time.Time {
 }
 
 // newChart takes the days in order, and returns nil if there are none.
-func newChart(days []workspace.DayCount, now time.Time) *chart {
+func newChart(noun string, days []workspace.DayCount, now time.Time) *chart {
 	if len(days) == 0 {
 		return nil
 	}
@@ -75,7 +76,7 @@ func newChart(days []workspace.DayCount, now time.Time) *chart {
 	for len(starts) < fewestBars || len(starts) < mostBars && first.Before(starts[0]) {
 		starts = slices.Insert(starts, 0, midnight(p.start(today, len(starts))))
 	}
-	c := &chart{Unit: p.unit, From: starts[0].Format(p.layout), To: today.Format(p.layout)}
+	c := &chart{Noun: noun, Unit: p.unit, From: starts[0].Format(p.layout), To: today.Format(p.layout)}
 	counts := c.sort(days, starts, today)
 	c.Peak = slices.Max(counts)
 	for i, n := range counts {
@@ -83,12 +84,17 @@ func newChart(days []workspace.DayCount, now time.Time) *chart {
 		if n > 0 {
 			height = max(3, n*chartHeight/c.Peak) // one learning beside thousands still shows
 		}
-		c.Bars = append(c.Bars, bar{10 * i, chartHeight - height, height, p.prefix + starts[i].Format(p.layout) + ": " + text.Plural(n, "learning")})
+		c.Bars = append(c.Bars, bar{10 * i, chartHeight - height, height, p.prefix + starts[i].Format(p.layout) + ": " + text.Plural(n, noun)})
 	}
 	return c
 }
 
-// sort returns the count of each bar, and accounts for the other learnings.
+// errorChart draws the days on which errors were met, which the error log counts in UTC.
+func errorChart(days []workspace.DayCount, now time.Time) *chart {
+	return newChart("error", days, now.UTC())
+}
+
+// sort returns the count of each bar, and accounts for the rest.
 func (c *chart) sort(days []workspace.DayCount, starts []time.Time, today time.Time) []int {
 	counts := make([]int, len(starts))
 	var earlier, later, undated int

@@ -31,7 +31,7 @@ func TestChartFitsItsBarsToTheSpan(t *testing.T) {
 		},
 		{"no dates", []workspace.DayCount{{Count: 3}}, fewestBars, nil, "day", "3 with no date"},
 	} {
-		got := newChart(c.days, testNow)
+		got := newChart("learning", c.days, testNow)
 		var drawn []string
 		for _, b := range got.Bars {
 			if b.Height > 0 {
@@ -46,7 +46,7 @@ func TestChartFitsItsBarsToTheSpan(t *testing.T) {
 
 func TestChartSkipsNoMonthFromTheEndOfALongOne(t *testing.T) {
 	now := time.Date(2026, time.March, 31, 23, 0, 0, 0, time.UTC)
-	bars := newChart([]workspace.DayCount{{Day: midnight(now).AddDate(-1, 0, 0), Count: 1}}, now).Bars
+	bars := newChart("learning", []workspace.DayCount{{Day: midnight(now).AddDate(-1, 0, 0), Count: 1}}, now).Bars
 	if got := bars[len(bars)-2].Label; got != "Feb 2026: 0 learnings" {
 		t.Errorf("the last bar but one is %q", got)
 	}

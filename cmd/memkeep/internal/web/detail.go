@@ -12,16 +12,14 @@ import (
 
 // A detail is the open learning.
 type detail struct {
-	row
+	card
 	// Failure is set if there is no such learning now. Its history may still be there.
-	Failure      *notice
-	Problem, Fix string // the pattern and the resolution, whole
-	Why          string
-	Facts        []fact
-	Buttons      []button
-	Seen         string // see fingerprint
-	History      []event
-	Earlier      int // how many events are left out
+	Failure *notice
+	Why     string
+	Facts   []fact
+	Buttons []button
+	History []event
+	Earlier int // how many events are left out
 }
 
 type button struct{ Key, Action, Label string }
@@ -38,13 +36,11 @@ const historySize = 30
 func (r *pageBuilder) detail(ctx context.Context) (*detail, error) {
 	shown, err := r.Show(ctx, r.at.ID)
 	l := shown.Learning
-	d := &detail{row: row{ID: line(r.at.ID, shortLine)}, Seen: fingerprint(l)}
+	d := &detail{card: card{row: row{ID: line(r.at.ID, shortLine)}, Seen: fingerprint(l)}}
 	if err == nil {
-		d.row = r.row(l)
+		d.card = r.cardOf(shown)
 		d.Why = line(shown.Retention.Why, longLine)
 		d.Facts = r.learningFacts(l)
-		d.Problem = whole(l.Pattern())
-		d.Fix = whole(l.Resolution())
 	}
 	events, historyErr := r.History(r.at.ID, 0)
 	if err == nil {
@@ -63,14 +59,14 @@ func (r *pageBuilder) detail(ctx context.Context) (*detail, error) {
 	return d, err
 }
 
-func whole(text string) string { return strings.TrimSpace(workspace.Printable(text)) }
-
 // buttons offers what can be done with a learning, which is zero if it is gone. A button that takes another's place has
 // the same key, so that it keeps the focus.
 func buttons(l schema.Learning, history []workspace.Event) []button {
-	if l.Hidden() || l.IsZero() && slices.ContainsFunc(history, func(e workspace.Event) bool { return !e.Learning.IsZero() }) {
+	onlyInHistory := l.IsZero() && slices.ContainsFunc(history, func(e workspace.Event) bool { return !e.Learning.IsZero() })
+	if l.Hidden() || onlyInHistory {
 		return []button{{"hide", "restore", "Restore"}}
-	} else if l.IsZero() {
+	}
+	if l.IsZero() {
 		return nil
 	}
 	offered := []button{{"pin", "pin", "Pin"}}
@@ -132,6 +128,15 @@ func (r *pageBuilder) event(e workspace.Event) event {
 func (r *pageBuilder) learningFacts(l schema.Learning) []fact {
 	const most = 100
 	shown := []schema.Field{schema.FieldID, schema.FieldPattern, schema.FieldResolution, schema.FieldTier, schema.FieldPinned, schema.FieldHidden}
+	if len(l.Tags()) > 0 {
+		shown = append(shown, schema.FieldTags)
+	}
+	if len(l.Errors()) > 0 {
+		shown = append(shown, schema.FieldErrors)
+	}
+	if len(l.Outcomes()) > 0 {
+		shown = append(shown, schema.FieldOutcomeLog)
+	}
 	members := slices.DeleteFunc(l.Value().Members(), func(m schema.Member) bool { return slices.Contains(shown, schema.Field(m.Name)) })
 	facts := r.facts(members, most)
 	for i, f := range facts {

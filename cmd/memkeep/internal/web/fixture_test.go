@@ -8,7 +8,6 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -77,7 +76,7 @@ func siteWith(t *testing.T, n int) *site {
 // open opens the workspace with a cache folder of its own, so that no model is found.
 func (s *site) open(persona string, now time.Time) *workspace.Workspace {
 	s.t.Helper()
-	env := map[string]string{"XDG_CACHE_HOME": filepath.Join(s.root, "cache")}
+	env := map[string]string{"XDG_CACHE_HOME": filepath.Join(s.root, "cache"), "XDG_DATA_HOME": filepath.Join(s.root, "data")}
 	w, err := workspace.Open(s.root, workspace.Options{
 		Persona: persona, Now: func() time.Time { return now }, Getenv: func(name string) string { return env[name] },
 	})
@@ -110,7 +109,19 @@ func (s *site) settle() {
 
 func (s *site) add(pattern string) {
 	s.t.Helper()
-	_, err := s.agent.Add(s.t.Context(), workspace.Draft{Pattern: pattern, Resolution: "restart it"})
+	s.store(workspace.Draft{Pattern: pattern, Resolution: "restart it"})
+}
+
+func (s *site) store(draft workspace.Draft) (id string) {
+	s.t.Helper()
+	added, err := s.agent.Add(s.t.Context(), draft)
+	must(s.t, err)
+	return added.ID
+}
+
+func (s *site) reword(id, resolution string) {
+	s.t.Helper()
+	_, err := s.agent.Edit(s.t.Context(), id, workspace.Edit{Resolution: &resolution})
 	must(s.t, err)
 }
 
@@ -164,8 +175,8 @@ func (s *site) get(path string) reply {
 // form returns what the browser would send for a button of a learning as it is now.
 func (s *site) form(id, action string) url.Values {
 	s.t.Helper()
-	seen := regexp.MustCompile(`name="seen" value="(.*?)"`).FindStringSubmatch(s.get(place{ID: id}.URL()).has(`value="` + action + `"`).body)
-	return url.Values{"action": {action}, "seen": {seen[1]}}
+	seen := s.get(place{ID: id}.URL()).has(`value="` + action + `"`).value("seen")
+	return url.Values{"action": {action}, "seen": {seen}}
 }
 
 // press presses a button of a learning, and returns the page that follows.
@@ -194,6 +205,14 @@ func (r reply) has(texts ...string) reply {
 		}
 	}
 	return r
+}
+
+// value returns that of the first field with a name.
+func (r reply) value(name string) string {
+	r.t.Helper()
+	_, rest, _ := strings.Cut(r.has(`name="`+name+`" value="`).body, `name="`+name+`" value="`)
+	value, _, _ := strings.Cut(rest, `"`)
+	return value
 }
 
 func (r reply) lacks(texts ...string) reply {

@@ -3,6 +3,8 @@ package web
 import (
 	"flag"
 	"fmt"
+	"net/http"
+	"net/url"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -22,17 +24,23 @@ var screenshots = flag.String("screenshots", "", "save screenshots of the page i
 func TestLooks(t *testing.T) {
 	t.Parallel()
 	browser, sample := startBrowser(t), sampleSite(t)
+	empty, inbox := newSite(t, "", nil), newSite(t, "", nil)
+	inbox.fillInbox()
+	pasted := sample.send(http.MethodPost, "/", url.Values{"action": {"analyze"}, "log": {"starting\nexec /app/server: exec format error\nexit status 1"}})
 	pages := map[string]string{
 		"overview": sample.URL, "learning": sample.URL + "/?id=LRN-25", "search": sample.URL + "/?q=pods+fail+after+deploy",
-		"empty": newSite(t, "", nil).URL, "trouble": troubledSite(t).URL + "/?list=none",
+		"empty": empty.URL, "trouble": troubledSite(t).URL + "/?list=none",
+		"review": inbox.URL + "/?list=review", "errors": sample.URL + "/?list=errors", "all": sample.URL + "/?list=all&sort=helped",
+		"edit": sample.URL + "/?id=LRN-25&form=edit", "answer": inbox.URL + place{List: toReview}.Add(inbox.errorID("index.lock")),
+		"log": sample.URL + pasted.header.Get("Location"), "empty-review": empty.URL + "/?list=review", "empty-errors": empty.URL + "/?list=errors",
 	}
 	if *screenshots != "" {
 		large := siteWith(t, 100_000)
 		pages["large"], pages["large-list"] = large.URL, large.URL+"/?list=l3&page=700&id=LRN-65035"
 	}
 	b := newTab(browser, t, 1280, 800)
-	for name, url := range pages {
-		b.visit(url)
+	for name, address := range pages {
+		b.visit(address)
 		for shape, size := range map[string][2]int64{"wide": {1280, 800}, "narrow": {390, 844}} {
 			b.do(chromedp.EmulateViewport(size[0], size[1]))
 			for _, scheme := range []string{"light", "dark"} {
@@ -81,6 +89,17 @@ func sampleSite(t *testing.T) *site {
 		succeeds(hoursAgo(f[1], age).Add(ctx, workspace.Draft{Category: f[2], Kind: f[3], Pattern: f[4], Resolution: f[5]}))
 		succeeds(hoursAgo("", age).ApplyPolicies(ctx, workspace.PolicyOptions{}))
 	}
+	s.store(workspace.Draft{Pattern: missingModule.output, Resolution: "Run `" + missingModule.cure + "` in the project's virtual environment"})
+	agent := s.agent
+	for _, hours := range []int{290, 200, 190, 100, 50, 30, 4} {
+		s.agent = hoursAgo("", hours)
+		s.solve(strconv.Itoa(hours), missingModule)
+		if hours%100 == 0 {
+			s.fail(strconv.Itoa(hours), noDatabase)
+		}
+	}
+	s.agent = agent
+	s.solve("today", missingTool)
 	succeeds(hoursAgo("", 1).Pin(ctx, "LRN-19"))
 	succeeds(hoursAgo("@Watchdog", 1).Mark(ctx, "LRN-25", workspace.MarkUsed))
 	succeeds(s.agent.SetState(ctx, "health_status", `{"overall": "HEALTHY", "details": {"kubernetes": "OK", "postgres": "OK"}, "last_check": "2026-03-18T14:56:00Z"}`))

@@ -1,12 +1,9 @@
 package web
 
 import (
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"net/http"
-	"slices"
-	"sync"
 
 	"github.com/memkeep/memkeep/workspace"
 )
@@ -63,36 +60,16 @@ func statusOf(err error, otherwise int) int {
 	return otherwise
 }
 
-// A noticeBoard carries an action's outcome across its redirect. The URL holds only a ticket, so no link can put words on
-// the page, and a reload does not repeat them.
-type noticeBoard struct {
-	mu     sync.Mutex
-	posted []postedNotice
-}
-
-type postedNotice struct {
-	ticket string
-	notice *notice
-}
-
-func (b *noticeBoard) post(n *notice) (ticket string) {
-	const kept = 32
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	ticket = rand.Text()
-	b.posted = append(b.posted[max(0, len(b.posted)-kept):], postedNotice{ticket, n})
-	return ticket
-}
-
-// take returns the notice of a ticket once, and otherwise nil.
-func (b *noticeBoard) take(ticket string) *notice {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	i := slices.IndexFunc(b.posted, func(p postedNotice) bool { return p.ticket == ticket })
-	if i < 0 {
-		return nil
+// announce returns the address of a place that shows a notice once.
+func (s *server) announce(at place, n *notice) string {
+	values := at.values()
+	values.Set("done", s.notices.post(n))
+	if at.ID == "" {
+		return "/?" + values.Encode()
 	}
-	n := b.posted[i].notice
-	b.posted = slices.Delete(b.posted, i, i+1)
-	return n
+	return "/?" + values.Encode() + "#open"
+}
+
+func errChanged(what string) error {
+	return &refusal{http.StatusConflict, what + " has changed since the page showed it", "nothing was changed; read it as it is now, and try again"}
 }

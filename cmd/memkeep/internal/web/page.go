@@ -15,19 +15,34 @@ import (
 type page struct {
 	At                     place
 	Project, Root, Persona string
-	// Outcome is that of the person's last action, and Failure says why the learnings cannot be shown.
+	// Outcome is that of the person's last action, and Failure says why the main part cannot be shown.
 	Outcome, Failure *notice
 	Alerts           []notice
 
-	State    *state // nil if the workspace cannot be read
-	Tabs     []tab
-	Sections []section
-	Empty    bool // the workspace has no learnings at all
+	State  *state // nil if the workspace cannot be read
+	Tabs   []tab
+	Filter *filterForm
 
-	// The side has the open learning, or else the state, the chart and what decays next.
-	Open     *detail
-	Chart    *chart
-	Decaying *section
+	// The main part is one of these.
+	Welcome  bool
+	Sections []section
+	Inbox    *inbox
+	Errors   *errorList
+	Log      *logAnswer
+
+	// The side has a form, the open learning, or else a summary.
+	Editor  *editor
+	Open    *detail
+	Summary *summary
+}
+
+// A summary is what the side shows of the workspace as a whole.
+type summary struct {
+	Lately    workspace.Activity
+	Days      int
+	WithState bool
+	Chart     *chart
+	Lists     []section
 }
 
 // A pageBuilder reads what one page shows.
@@ -35,10 +50,12 @@ type pageBuilder struct {
 	*workspace.Workspace
 	at  place
 	now time.Time
+	log *pastedLog // of at.Log
 
 	config   schema.Config
 	status   workspace.Status
 	decaying []workspace.Shown
+	toReview []workspace.ReviewItem
 }
 
 // decayHorizon is how many days ahead "soon" reaches.
@@ -46,30 +63,39 @@ const decayHorizon = 14
 
 func (s *server) show(w http.ResponseWriter, r *http.Request) {
 	at, badPlace := parsePlace(r.URL.Query())
-	p, err := s.page(r.Context(), at)
-	p.Outcome = s.notices.take(r.URL.Query().Get("done"))
+	p, err := s.builder(at).page(r.Context())
+	p.Persona = line(s.Persona, shortLine)
+	p.Outcome = cmp.Or(s.notices.take(r.URL.Query().Get("done")), p.Outcome)
 	if badPlace != nil {
 		p.Outcome = noticeOf(badPlace)
 	}
 	render(w, statusOf(cmp.Or(badPlace, err), http.StatusInternalServerError), p)
 }
 
+func (s *server) builder(at place) *pageBuilder {
+	return &pageBuilder{Workspace: s.workspace, at: at, now: s.Now(), log: s.logs.read(at.Log)}
+}
+
 // page shows as much as can be read. The error is on the page too.
-func (s *server) page(ctx context.Context, at place) (page, error) {
-	root := s.workspace.Root()
-	p := page{At: at, Project: line(filepath.Base(root), shortLine), Root: line(root, longLine), Persona: line(s.Persona, shortLine)}
-	r := &pageBuilder{Workspace: s.workspace, at: at, now: s.Now()}
-	err := r.fill(ctx, &p)
-	switch {
-	case err != nil:
+func (r *pageBuilder) page(ctx context.Context) (page, error) {
+	p := page{At: r.at, Project: line(filepath.Base(r.Root()), shortLine), Root: line(r.Root(), longLine)}
+	err := r.fillFrame(ctx, &p)
+	if err == nil {
+		err = r.fillMain(ctx, &p)
+	}
+	if err != nil {
 		p.Failure = noticeOf(err)
-	case at.ID != "":
-		p.Open, err = r.detail(ctx)
+		return p, err
+	}
+	err = r.fillSide(ctx, &p)
+	if err != nil && p.Open == nil {
+		p.Outcome = noticeOf(err)
 	}
 	return p, err
 }
 
-func (r *pageBuilder) fill(ctx context.Context, p *page) (err error) {
+// fillFrame reads what every page has: the state, the warnings and the tabs.
+func (r *pageBuilder) fillFrame(ctx context.Context, p *page) (err error) {
 	r.config, err = r.Config()
 	if err != nil {
 		return err
@@ -79,7 +105,6 @@ func (r *pageBuilder) fill(ctx context.Context, p *page) (err error) {
 		return err
 	}
 	p.Alerts = r.alerts()
-	p.Empty = r.status.Learnings == workspace.Counts{}
 	p.State, err = r.state()
 	if err != nil {
 		return err
@@ -88,13 +113,67 @@ func (r *pageBuilder) fill(ctx context.Context, p *page) (err error) {
 	if err != nil {
 		return err
 	}
+	err = r.countToReview(ctx)
 	p.Tabs = r.tabs()
-	p.Sections, err = r.sections(ctx)
-	if err != nil || r.at.ID != "" {
-		return err
-	}
-	days, err := r.Growth()
-	p.Chart = newChart(days, r.now)
-	p.Decaying = r.decayingNext()
 	return err
+}
+
+func (r *pageBuilder) fillMain(ctx context.Context, p *page) (err error) {
+	p.Filter = filterFormAt(r.at)
+	switch {
+	case r.at.Query != "":
+		p.Sections, err = r.results(ctx)
+	case r.at.Log != "":
+		p.Log, err = r.logAnswer(ctx)
+	case r.at.List == toReview:
+		p.Inbox, err = r.inbox(ctx)
+	case r.showsErrors():
+		p.Errors, err = r.errorList(ctx)
+	case r.at.List == overview:
+		p.Sections, err = r.overview()
+		p.Welcome = r.status.Learnings.Hidden == 0 && !hasRows(p.Sections)
+	default:
+		l, _ := findList(r.at.List)
+		p.Sections, err = r.paged(l)
+	}
+	return err
+}
+
+func (r *pageBuilder) showsErrors() bool { return r.at.List == allErrors || r.at.List == unsolved }
+
+func hasRows(sections []section) bool {
+	for _, s := range sections {
+		if len(s.Rows) > 0 {
+			return true
+		}
+	}
+	return false
+}
+
+func (r *pageBuilder) fillSide(ctx context.Context, p *page) (err error) {
+	switch {
+	case r.at.Form != "":
+		p.Editor, err = r.editor(ctx)
+	case r.at.ID != "":
+		p.Open, err = r.detail(ctx)
+	case r.showsErrors():
+		p.Summary, err = r.errorSummary()
+	default:
+		days, growthErr := r.Growth()
+		p.Summary = &summary{Lately: r.status.Lately, Days: workspace.ActivityDays, WithState: true, Chart: newChart("learning", days, r.now)}
+		if len(days) > 0 {
+			p.Summary.Lists = []section{r.decayingNext()}
+		}
+		err = growthErr
+	}
+	return err
+}
+
+func (r *pageBuilder) errorSummary() (*summary, error) {
+	days, err := r.ErrorsByDay()
+	if err != nil {
+		return nil, err
+	}
+	lists, err := r.outcomes()
+	return &summary{Lately: r.status.Lately, Days: workspace.ActivityDays, Chart: errorChart(days, r.now), Lists: lists}, err
 }

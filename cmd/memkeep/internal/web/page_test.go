@@ -55,7 +55,7 @@ func TestStoredTextStaysText(t *testing.T) {
 		"context_handoff":{$:[$],"infra_lock":{"locked":true,"locked_by":$,"reason":$}},
 		"recent_learnings":[{"id":"LRN-1","pattern":$,"resolution":$,"tags":[$],"discovered_by":$,"superseded_by":$,$:{"a":$}},
 			{"id":$,"pattern":"odd id","resolution":"none"}]}`, "$", string(quoted))})
-	for _, at := range []place{{}, {ID: "LRN-1"}, {ID: markup}, {Query: text}, {Query: "img onerror"}, {List: markup}} {
+	for _, at := range []place{{}, {ID: "LRN-1"}, {ID: markup}, {ID: "LRN-1", Form: editForm}, {Query: text}, {Query: "img onerror"}, {List: markup}} {
 		s.get(at.URL()).has("&lt;img").lacks("<img", secret, "\u202e", "\x1b")
 	}
 	s.get("/?id=LRN-1").has("[REDACTED]", `\u202e`, "LRN-1 holds a secret")
@@ -72,7 +72,7 @@ func TestAnIDOfAnyShapeCanBeOpenedAndChanged(t *testing.T) {
 
 func TestOnlyAPersonsOwnSearchCountsAsAHit(t *testing.T) {
 	s := siteWith(t, 30)
-	results := s.send(http.MethodPost, "/", url.Values{"action": {"search"}, "q": {" fault7\nappears "}}).is(http.StatusSeeOther).header.Get("Location")
+	results := s.send(http.MethodPost, "/", url.Values{"action": {"search"}, "q": {" fault7\t appears\n"}}).is(http.StatusSeeOther).header.Get("Location")
 	if results != "/?q=fault7+appears" {
 		t.Errorf("the results are at %s", results)
 	}
@@ -100,8 +100,9 @@ func TestBadRequestsSayWhatIsWrong(t *testing.T) {
 	s.get("/elsewhere").is(http.StatusNotFound)
 	s.send(http.MethodDelete, "/", nil).is(http.StatusMethodNotAllowed)
 	s.send(http.MethodPost, "/?id=LRN-1", url.Values{"action": {"purge"}}).is(http.StatusBadRequest).has("is not an action")
-	for _, size := range []int{maxQuerySize + 1, maxFormSize + 1} {
-		s.send(http.MethodPost, "/", url.Values{"action": {"search"}, "q": {strings.Repeat("x", size)}}).is(http.StatusBadRequest).has("16 KiB", "analyze-logs")
+	s.send(http.MethodPost, "/", url.Values{"action": {"search"}, "q": {strings.Repeat("x", maxQuerySize+1)}}).is(http.StatusBadRequest).has("16 KiB", "Paste a log")
+	for _, size := range []int{maxLogSize + 1, maxFormSize + 1} {
+		s.send(http.MethodPost, "/", url.Values{"action": {"analyze"}, "log": {strings.Repeat("x", size)}}).is(http.StatusBadRequest).has("8 MiB", "analyze-logs")
 	}
 }
 

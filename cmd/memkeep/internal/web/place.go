@@ -2,9 +2,11 @@ package web
 
 import (
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/memkeep/memkeep/internal/text"
 	"github.com/memkeep/memkeep/workspace"
 )
 
@@ -17,44 +19,74 @@ const (
 // A place is what the page shows. All of it stands in the URL, so that links, reloads and the back button work.
 type place struct {
 	Query string // if set, the results stand in place of the list
+	Log   string // the ticket of a pasted log, whose cause then stands in place of the list
 	List  string // the name of one of the lists; "" is the overview
-	Page  int    // from 1; 0 is the first too
-	ID    string // the open learning
+	filter
+	Page int // from 1; 0 is the first too
+
+	ID    string   // the open learning
+	Form  formKind // the open form
+	Error string   // the logged error that a new learning answers
 }
 
+// A formKind says what the editor is open for.
+type formKind string
+
+const (
+	addForm  formKind = "add"
+	editForm formKind = "edit"
+)
+
 func parsePlace(values url.Values) (place, error) {
-	p := place{List: strings.ToLower(values.Get("list")), ID: values.Get("id")}
+	p := place{
+		Log: values.Get("log"), List: strings.ToLower(values.Get("list")),
+		ID: values.Get("id"), Form: formKind(values.Get("form")), Error: values.Get("error"),
+	}
 	if _, ok := findList(p.List); !ok {
 		return place{}, badRequest("choose one of the lists above the learnings", "%.40q is not a list", p.List)
 	}
-	if typed := values.Get("page"); typed != "" {
-		number, err := strconv.Atoi(typed)
-		if err != nil || number < 1 || number > maxPage {
-			return place{}, badRequest("pages count from 1", "%.40q is not a page", typed)
-		}
-		p.Page = number
+	if !slices.Contains([]formKind{"", addForm, editForm}, p.Form) {
+		return place{}, badRequest("use Add, or a learning's Edit", "%.40q is not a form", p.Form)
 	}
 	var err error
+	p.Page, err = parsePage(values.Get("page"))
+	if err != nil {
+		return place{}, err
+	}
+	p.filter, err = parseFilter(values)
+	if err != nil {
+		return place{}, err
+	}
 	p.Query, err = parseQuery(values.Get("q"))
 	return p, err
 }
 
-// parseQuery redacts a pasted secret, which would otherwise stay in the browser's history.
-func parseQuery(text string) (string, error) {
-	if len(text) > maxQuerySize {
-		return "", errLongQuery()
+func parsePage(typed string) (int, error) {
+	if typed == "" {
+		return 0, nil
 	}
-	return strings.Join(strings.Fields(workspace.Printable(text)), " "), nil
+	number, err := strconv.Atoi(typed)
+	if err != nil || number < 1 || number > maxPage {
+		return 0, badRequest("pages count from 1", "%.40q is not a page", typed)
+	}
+	return number, nil
 }
 
-func errLongQuery() error {
-	return badRequest("search for the lines that identify the error, or give a whole log to `memkeep analyze-logs`",
-		"the query is over the page's limit of %d KiB", maxQuerySize>>10)
+// parseQuery redacts a pasted secret, which would otherwise stay in the browser's history.
+func parseQuery(typed string) (string, error) {
+	if len(typed) > maxQuerySize {
+		return "", badRequest("search for the lines that identify the error, or use Paste a log",
+			"the query is over the page's limit of %d KiB", maxQuerySize>>10)
+	}
+	return text.Squeeze(workspace.Printable(typed)), nil
 }
 
 func (p place) values() url.Values {
 	values := url.Values{}
-	for name, value := range map[string]string{"q": p.Query, "list": p.List, "id": p.ID} {
+	for name, value := range map[string]string{
+		"q": p.Query, "log": p.Log, "list": p.List, "id": p.ID, "form": string(p.Form), "error": p.Error,
+		"tag": p.Tag, "author": p.Author, "scope": string(p.Scope), "sort": string(p.Order),
+	} {
 		if value != "" {
 			values.Set(name, value)
 		}
@@ -68,13 +100,33 @@ func (p place) values() url.Values {
 // URL returns the address of the place.
 func (p place) URL() string { return (&url.URL{Path: "/", RawQuery: p.values().Encode()}).String() }
 
-// Open returns the address of the place with another learning open, or with none for "".
-func (p place) Open(id string) string {
-	p.ID = id
+// opening returns the place with another learning open, or with none for "", and with no form.
+func (p place) opening(id string) place {
+	p.ID, p.Form, p.Error = id, "", ""
+	return p
+}
+
+// Open returns the address of [place.opening].
+func (p place) Open(id string) string { return p.opening(id).URL() }
+
+// Edit returns the address of the form that edits a learning.
+func (p place) Edit(id string) string {
+	p = p.opening(id)
+	p.Form = editForm
 	return p.URL()
 }
 
-func (p place) turnTo(page int) string {
-	p.Page, p.ID = page, ""
+// Add returns the address of the form that adds a learning, as the answer to a logged error unless errorID is "".
+func (p place) Add(errorID string) string {
+	p = p.opening("")
+	p.Form, p.Error = addForm, errorID
 	return p.URL()
+}
+
+// Reading reports whether the side holds a learning or a form.
+func (p place) Reading() bool { return p.ID != "" || p.Form != "" }
+
+func (p place) turnTo(page int) string {
+	p.Page = page
+	return p.Open("")
 }

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -13,12 +14,19 @@ import (
 type row struct {
 	ID, URL             string
 	Tier                schema.Tier
-	Pattern, Resolution []workspace.Piece
+	Pattern, Resolution []span
 	Created             moment
 	Open                bool
 	Pinned, Hidden      bool
+	// Origin names its scope or branch, unless it is the workspace's own.
+	Origin string
+	// Successor leads to the learning that superseded it.
+	Successor *link
 	// Decay says how long it has left, if that is not long.
 	Decay string
+	// Record says how its fix has fared, where that is known.
+	Record     string
+	RecordTone tone
 	// Confidence is set for a search result.
 	Confidence string
 	Confident  bool
@@ -27,8 +35,11 @@ type row struct {
 func (r *pageBuilder) row(l schema.Learning) row {
 	row := row{
 		ID: line(l.ID(), shortLine), URL: r.at.Open(l.ID()), Tier: l.Tier(), Created: momentOf(l.Created(), r.now),
-		Pattern: unmarked(l.Pattern()), Resolution: unmarked(l.Resolution()),
-		Open: l.ID() == r.at.ID, Pinned: l.Pinned(), Hidden: l.Hidden(),
+		Pattern: plainSpans(line(l.Pattern(), rowLine)), Resolution: resolutionSpans(line(l.Resolution(), rowLine)),
+		Open: l.ID() == r.at.ID, Pinned: l.Pinned(), Hidden: l.Hidden(), Origin: originOf(l),
+	}
+	if successor := l.Get(schema.FieldSupersededBy).Text(); successor != "" {
+		row.Successor = &link{line(successor, shortLine), r.at.Open(successor)}
 	}
 	if i := slices.IndexFunc(r.decaying, func(s workspace.Shown) bool { return s.Learning.ID() == l.ID() }); i >= 0 {
 		row.Decay = timeLeft(r.decaying[i].Retention)
@@ -36,20 +47,44 @@ func (r *pageBuilder) row(l schema.Learning) row {
 	return row
 }
 
-func (r *pageBuilder) resultRow(result workspace.Result) row {
-	row := r.row(result.Learning)
-	row.Pattern, row.Resolution = result.Pattern.Pieces, result.Resolution.Pieces
-	row.Confidence = fmt.Sprintf("%.2f", result.Confidence)
-	row.Confident = result.Confidence >= workspace.Confident
+// withRecord returns the row with its outcomes. Only [workspace.Workspace.Show] and an ordered list know all of them.
+func (row row) withRecord(record schema.Record) row {
+	tries := record.Worked + record.Failed
+	if tries == 0 {
+		return row
+	}
+	row.Record = fmt.Sprintf("worked %s of %s", text.Number(record.Worked), text.Number(tries))
+	switch {
+	case record.Failing:
+		row.RecordTone = bad
+	case record.Worked > record.Failed:
+		row.RecordTone = good
+	default:
+		row.RecordTone = warning
+	}
 	return row
 }
 
-func unmarked(stored string) []workspace.Piece {
-	shown := line(stored, rowLine)
-	if shown == "" {
+func scopeOf(l schema.Learning) workspace.Scope {
+	return workspace.Scope(l.Value().Get("scope").Text())
+}
+
+func originOf(l schema.Learning) string {
+	switch scopeOf(l) {
+	case workspace.ScopeUser:
+		return "all my projects"
+	case workspace.ScopeRepository:
+		return cmp.Or(line(l.Value().Get("branch").Text(), shortLine), "another worktree")
+	default:
+		return ""
+	}
+}
+
+func plainSpans(text string) []span {
+	if text == "" {
 		return nil
 	}
-	return []workspace.Piece{{Text: shown}}
+	return []span{{Text: text}}
 }
 
 func timeLeft(r workspace.Retention) string {

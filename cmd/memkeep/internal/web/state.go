@@ -40,10 +40,18 @@ type fact struct {
 	value       schema.Value
 }
 
+// HeldLocks returns all the locks that are held, the infra lock first.
+func (s state) HeldLocks() []lock {
+	if s.Lock.Held {
+		return append([]lock{s.Lock}, s.NamedLocks...)
+	}
+	return s.NamedLocks
+}
+
 func (r *pageBuilder) lock(l workspace.LockState) lock {
 	return lock{
 		Held:    l.Locked,
-		Name:    line(l.Name, rowLine),
+		Name:    line(cmp.Or(l.Name, workspace.InfraLockName), rowLine),
 		By:      line(valueOf(l.LockedBy), shortLine),
 		Reason:  line(valueOf(l.Reason), rowLine),
 		Expires: momentOf(valueOf(l.ExpiresAt), r.now),

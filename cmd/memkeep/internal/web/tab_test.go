@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"net/http"
 	"os"
 	"os/exec"
 	"testing"
 	"time"
 
+	cdpbrowser "github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
@@ -82,6 +84,39 @@ func (b browserTab) visit(url string) {
 	b.t.Helper()
 	b.do(chromedp.Navigate(url))
 	b.shows("#live", "Live")
+}
+
+func (b browserTab) disableScript() {
+	b.t.Helper()
+	_, err := chromedp.Call(b.ctx, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: true})
+	must(b.t, err)
+}
+
+func (b browserTab) allowClipboard() {
+	b.t.Helper()
+	for _, name := range []string{"clipboard-read", "clipboard-write"} {
+		_, err := chromedp.Call(b.ctx, cdpbrowser.SetPermission, cdpbrowser.SetPermissionParams{
+			Permission: &cdpbrowser.PermissionDescriptor{Name: name}, Setting: cdpbrowser.PermissionSettingGranted,
+		})
+		must(b.t, err)
+	}
+}
+
+// navigate takes a step that loads another page.
+func (b browserTab) navigate(step chromedp.Action[chromedp.Void]) {
+	b.t.Helper()
+	response, err := chromedp.RunResponse(b.ctx, step)
+	if err != nil || response.Status != http.StatusOK {
+		b.t.Fatalf("got %+v, %v", response, err)
+	}
+}
+
+// fill types over what a field holds.
+func (b browserTab) fill(selector, keys string) {
+	b.t.Helper()
+	b.click(selector)
+	b.run(`document.activeElement.select()`)
+	b.press(keys)
 }
 
 func (b browserTab) click(selector string) {

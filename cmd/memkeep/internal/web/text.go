@@ -2,7 +2,6 @@ package web
 
 import (
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/memkeep/memkeep/internal/text"
@@ -18,25 +17,6 @@ const (
 
 // line makes stored text printable, on one line of at most width characters. The templates escape it.
 func line(stored string, width int) string { return text.OneLine(workspace.Printable(stored), width) }
-
-// A span is a stretch of one of memkeep's own messages.
-type span struct {
-	Text string
-	Code bool
-}
-
-// codeSpans splits a message at its `commands`.
-func codeSpans(message string) []span {
-	parts := strings.Split(message, "`")
-	if len(parts)%2 == 0 {
-		return []span{{Text: message}}
-	}
-	spans := make([]span, len(parts))
-	for i, part := range parts {
-		spans[i] = span{part, i%2 == 1}
-	}
-	return spans
-}
 
 // A moment is a time as the page shows it. The zero moment is not shown.
 type moment struct {

@@ -25,7 +25,8 @@ type Options struct {
 type server struct {
 	Options
 	workspace *workspace.Workspace
-	notices   noticeBoard
+	notices   board[notice]
+	logs      board[pastedLog]
 	changing  sync.Mutex    // held from the check of a fingerprint to the end of the change
 	streams   chan struct{} // holds a token for each open /events
 }

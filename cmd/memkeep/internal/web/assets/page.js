@@ -1,11 +1,12 @@
 // @ts-check
-// The page works without this script. It keeps the page current, follows links and forms in place, and adds a few keys.
+// The page works without this script. It keeps the page current, follows links and forms in place, and adds keys and Copy.
 // It builds no markup: it fetches the page as the server renders it, and changes only the nodes that differ, so that
 // focus, selection, typing and scroll stay as they are.
 
 /** Ages, hits and evidence change with no event. */
 const tickInterval = 30_000;
 const retryInterval = 2_000;
+const copiedInterval = 1_500;
 
 /** @type {(id: string) => HTMLElement} */
 const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
@@ -24,7 +25,7 @@ function morph(old, next) {
     if (old.nodeValue !== next.nodeValue) old.nodeValue = next.nodeValue;
     return;
   }
-  if (old.hasAttribute("data-keep") || old.isEqualNode(next)) return;
+  if (next.hasAttribute("data-keep") || old.isEqualNode(next)) return;
   for (const name of old.getAttributeNames()) if (!next.hasAttribute(name)) old.removeAttribute(name);
   for (const { name, value } of next.attributes) if (old.getAttribute(name) !== value) old.setAttribute(name, value);
 
@@ -72,6 +73,24 @@ function load(url, form) {
   });
 }
 
+const editor = () => /** @type {HTMLFormElement | null} */ (document.getElementById("editor"));
+
+/** @type {Map<string | undefined, HTMLFormElement>} The forms that the person typed in and left, by their keys. */
+const unsaved = new Map();
+
+/** @type {(next: Document, settled: boolean) => void} Shows the answer to a step. A form that was neither sent nor cancelled waits. */
+function arrive(next, settled) {
+  const left = editor();
+  if (left?.hasAttribute("data-typed") && !settled) unsaved.set(left.dataset.key, left);
+  left?.remove();
+  apply(next);
+  const opened = editor();
+  opened?.replaceWith(unsaved.get(opened.dataset.key) ?? opened);
+  unsaved.delete(opened?.dataset.key);
+  if (left && document.activeElement === document.body) byId("side").focus({ preventScroll: true });
+  document.forms.namedItem("filter")?.reset();
+}
+
 /** Counts the person's steps, so that an answer to an earlier one is dropped. */
 let step = 0;
 let stepping = false;
@@ -90,6 +109,7 @@ async function refresh() {
     else if (next) {
       document.getElementById("unreachable")?.remove();
       next.getElementById("outcome")?.replaceWith(byId("outcome").cloneNode(true)); // only the person's next step ends it
+      if (editor()) next.getElementById("side")?.setAttribute("data-keep", "");
       apply(next);
     }
     // However fast agents write, following them takes half of the server's time at most.
@@ -100,9 +120,9 @@ async function refresh() {
 
 /**
  * Takes a step in place. It resolves to false if a later step overtook it, or if the server did not answer.
- * @type {(url: string, form?: URLSearchParams) => Promise<boolean>}
+ * @type {(url: string, options?: {form?: URLSearchParams, settles?: boolean}) => Promise<boolean>}
  */
-async function go(url, form) {
+async function go(url, { form, settles = false } = {}) {
   const mine = ++step;
   stepping = true;
   app.setAttribute("aria-busy", "true");
@@ -116,7 +136,7 @@ async function go(url, form) {
       rememberScroll();
       history.pushState(null, "", address);
     }
-    apply(next);
+    arrive(next, settles);
   } else {
     sayUnreachable();
   }
@@ -145,25 +165,44 @@ const listHidden = () => query.offsetParent === null;
 async function follow(link) {
   const [wasOpen, wasHidden] = [document.getElementById("open"), listHidden()];
   if (!wasHidden) listScroll = scrollY;
-  const closing = link.id === "close";
-  if (!(await go(link.href))) return;
+  const closing = link.id === "close" || link.id === "cancel";
+  if (!(await go(link.href, { settles: link.id === "cancel" }))) return;
   if (!link.hasAttribute("data-stay")) {
     query.value = query.defaultValue;
     scrollTo(0, 0);
-  } else if (closing) {
+  } else if (closing && !app.matches(".reading")) {
     if (wasHidden) scrollTo(0, listScroll);
     wasOpen?.focus({ preventScroll: true });
-  } else if (link.hash === "#open") {
-    if (listHidden()) scrollTo(0, 0);
-    byId("side").scrollTo(0, 0);
-    byId("side").focus({ preventScroll: true });
+  } else if (closing || link.hash === "#open" || editor()) {
+    showSide();
+  }
+}
+
+/** Brings the top of the side into view, and puts the focus there: in the first empty field, if it is a form. */
+function showSide() {
+  if (listHidden()) scrollTo(0, 0);
+  byId("side").scrollTo(0, 0);
+  const [pattern, resolution] = editor()?.querySelectorAll("textarea") ?? [];
+  ((pattern?.value ? resolution : pattern) ?? byId("side")).focus({ preventScroll: true });
+}
+
+/** @type {(button: Element) => Promise<void>} */
+async function copy(button) {
+  const command = /** @type {Element} */ (button.previousElementSibling);
+  try {
+    await navigator.clipboard.writeText(command.textContent ?? "");
+    button.textContent = "Copied";
+    setTimeout(() => (button.textContent = "Copy"), copiedInterval);
+  } catch {
+    getSelection()?.selectAllChildren(command); // the browser refused, so the person copies it
   }
 }
 
 app.addEventListener("click", (event) => {
   const target = /** @type {Element} */ (event.target);
   // The second half of a double click would land on the button that undoes the first.
-  if (event.detail > 1 && target.closest("#actions button")) event.preventDefault();
+  if (event.detail > 1 && target.closest(".actions button")) event.preventDefault();
+  if (target.matches(".copy")) void copy(target);
   const link = target.closest("a");
   if (!(link instanceof HTMLAnchorElement) || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
   event.preventDefault();
@@ -172,10 +211,39 @@ app.addEventListener("click", (event) => {
 });
 
 app.addEventListener("submit", (event) => {
-  const form = /** @type {HTMLFormElement} */ (event.target);
-  const fields = [...new FormData(form, event.submitter)].map(([name, value]) => [name, String(value)]);
   event.preventDefault();
-  if (!stepping || form.id === "search") void go(form.getAttribute("action") ?? "/", new URLSearchParams(fields));
+  void send(/** @type {HTMLFormElement} */ (event.target), event.submitter);
+});
+
+/** @type {(form: HTMLFormElement, button: HTMLElement | null) => Promise<void>} */
+async function send(form, button) {
+  const fields = [...new FormData(form, button)].map(([name, value]) => [name, String(value)]);
+  if (form.method === "get") {
+    await go(`/?${new URLSearchParams(fields.filter(([, value]) => value !== ""))}`);
+    return;
+  }
+  if (stepping && form.id !== "search") return;
+  const [wasEditor, paste] = [form === editor(), form.closest("details")];
+  if (!(await go(form.getAttribute("action") ?? "/", { form: new URLSearchParams(fields), settles: wasEditor }))) return;
+  if (wasEditor) showSide();
+  if (paste && document.getElementById("log")) {
+    form.reset();
+    paste.open = false;
+  }
+}
+
+app.addEventListener("input", (event) => /** @type {Element} */ (event.target).closest("#editor")?.setAttribute("data-typed", ""));
+
+addEventListener("beforeunload", (event) => {
+  if (unsaved.size > 0 || editor()?.hasAttribute("data-typed")) event.preventDefault();
+});
+
+// The search field would join the lines of a log.
+query.addEventListener("paste", async (event) => {
+  const pasted = event.clipboardData?.getData("text") ?? "";
+  if (!pasted.trim().includes("\n")) return;
+  event.preventDefault();
+  if (await go("/", { form: new URLSearchParams({ action: "search", q: pasted }) })) query.value = query.defaultValue;
 });
 
 /** The browser restores the scroll position before the earlier page is back, so each entry of the history keeps its own. */
@@ -209,6 +277,9 @@ addEventListener("keydown", (event) => {
     } else {
       return;
     }
+  } else if (event.target instanceof HTMLElement && event.target.matches("input, textarea, select")) {
+    if (event.key !== "Escape") return;
+    event.target.blur();
   } else if (event.key === "/") {
     query.focus();
     query.select();
@@ -250,7 +321,7 @@ function signal(tone, text) {
 }
 
 history.replaceState(null, "", withoutTicket(location.href));
-byId("keys").hidden = false;
+document.documentElement.classList.add("with-script");
 document.addEventListener("visibilitychange", connect);
 setInterval(() => stream?.readyState === EventSource.OPEN && refresh(), tickInterval);
 connect();
