@@ -37,9 +37,10 @@ nfpms:
     homepage: https://github.com/memkeep/memkeep
     section: devel
     description: |-
-      shared memory for AI agents in one workspace
-      memkeep keeps the agents' memory.json small and valid, loses nothing that
-      leaves it, and finds the right past fix when an error returns.
+      give AI agents the fix when an error returns
+      memkeep sees commands fail and what clears them, and hands the fix to the
+      next agent that meets the error. It keeps the agents' shared memory small
+      and valid, and loses nothing that leaves it.
     recommends: [git]
     contents:
       - { src: packaging/generated/man/memkeep.1.gz, dst: /usr/share/man/man1/memkeep.1.gz }

@@ -112,9 +112,9 @@ func examineModel(ctx context.Context, e *doctor.Exam) string {
 	case status.Endpoint == "" && len(files) == 0:
 		return "none, so search goes by words; `memkeep model pull` adds search by meaning"
 	case status.Endpoint == "":
-		e.Report(SeverityWarning, "memkeep model pull", "%s", status.Problem)
+		e.Report(doctor.Warning, "memkeep model pull", "%s", status.Problem)
 	default:
-		e.Report(SeverityWarning, "start the endpoint, then: memkeep model status", "%s", status.Problem)
+		e.Report(doctor.Warning, "start the endpoint, then: memkeep model status", "%s", status.Problem)
 	}
 	return status.Model + " is ready"
 }

@@ -64,7 +64,7 @@ func (w *Workspace) Show(ctx context.Context, id string) (Shown, error) {
 func (w *Workspace) unknownID(tx *store.Tx, id string) error {
 	unknown := &archiver.UnknownIDError{ID: id}
 	if tx.WasPurged(id) {
-		return access.Fail(ErrNotFound, "", "%w: it was purged", unknown)
+		return access.Fail(ErrNotFound, "nothing of it is left; `memkeep add` records it anew", "%w: it was purged", unknown)
 	}
 	if events, _ := w.access.Store.History(id); id != "" && len(events) > 0 {
 		return access.Fail(ErrNotFound, "the history has it: `memkeep restore "+access.InCommand(id)+"` brings it back", "%w", unknown)

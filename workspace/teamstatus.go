@@ -81,24 +81,24 @@ func (w *Workspace) teamStatus() *TeamStatus {
 func (w *Workspace) examineTeam(ctx context.Context, e *doctor.Exam) string {
 	if !team.Configured(w.access) {
 		if joined, _ := team.Joined(w.access); joined {
-			e.Report(SeverityProblem, team.ConnectHint, "%s, so locks are refused", team.NoConnection)
+			e.Report(doctor.Problem, team.ConnectHint, "%s, so locks are refused", team.NoConnection)
 		}
 		return ""
 	}
 	skew, err := team.ClockSkew(ctx, w.access)
 	if err != nil {
 		err = team.Explain(err, "check the server and the network; until then locks are refused, and changes wait")
-		e.Report(SeverityProblem, Hint(err), "%v", err)
+		e.Report(doctor.Problem, Hint(err), "%v", err)
 	}
 	if skew.Abs() > time.Minute {
-		e.Report(SeverityWarning, "set the clock that is wrong",
+		e.Report(doctor.Warning, "set the clock that is wrong",
 			"this machine's clock differs from the database's by %s, so learnings age wrongly; locks are not affected", skew.Abs().Round(time.Second))
 	}
 	status := w.teamStatus()
 	since := status.Waiting.Since
 	aboutToBeSent := err == nil && w.Watched() && w.access.Now().Sub(since) < time.Minute
 	if !since.IsZero() && !aboutToBeSent {
-		e.Report(SeverityWarning, "memkeep sync", "waiting to be sent: %s", status.Waiting)
+		e.Report(doctor.Warning, "memkeep sync", "waiting to be sent: %s", status.Waiting)
 	}
 	summary := fmt.Sprintf("%s at %s answers, and nothing is overdue to be sent", status.Workspace, status.Database)
 	if !team.HasSavedConnection(w.access) {

@@ -19,19 +19,16 @@ type Severity string
 
 // The severities.
 const (
-	OK      Severity = "ok"      // all is well
-	Warning Severity = "warning" // memkeep works, but not as well as it could
-	Problem Severity = "problem" // something does not work, or is exposed
+	OK      Severity = "ok"
+	Warning Severity = "warning"
+	Problem Severity = "problem"
 )
 
-// A Finding is one result of a [Check].
+// A Finding is one result of a [Check], which it names.
 type Finding struct {
-	// Check names what was looked at, such as "files" or "index".
-	Check    string   `json:"check"`
-	Severity Severity `json:"severity"`
-	Message  string   `json:"message"`
-	// Fix is the command that mends it, to run in the project's root, or what to do where no command can.
-	Fix string `json:"fix,omitempty"`
+	Check        string
+	Severity     Severity
+	Message, Fix string
 }
 
 // A Check reports to the exam what is wrong. It returns what to say if it has reported nothing, or "" to say nothing.

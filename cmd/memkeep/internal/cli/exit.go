@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 
 	"github.com/spf13/cobra"
 
@@ -42,9 +44,7 @@ func (a *app) exit(cmd *cobra.Command, err error) int {
 		return int(code)
 	}
 	a.notef("memkeep: %s\n", err.Error())
-	if hint := hintFor(cmd, err); hint != "" {
-		a.notef("hint: %s\n", hint)
-	}
+	a.notef("hint: %s\n", hintFor(cmd, err))
 	return codeFor(err)
 }
 
@@ -54,10 +54,17 @@ func hintFor(cmd *cobra.Command, err error) string {
 	if usage, ok := errors.AsType[*usageError](err); ok {
 		hint = usage.hint
 	}
-	if hint == "" && codeFor(err) == exitUsage {
+	switch {
+	case hint != "":
+		return hint
+	case codeFor(err) == exitUsage:
 		return fmt.Sprintf("`%s --help` has the flags and an example", cmd.CommandPath())
+	case errors.Is(err, fs.ErrNotExist):
+		return "check the path; a relative one starts from the current folder"
+	case errors.Is(err, context.Canceled), cmd.Name() == "doctor":
+		return "run the command again"
 	}
-	return hint
+	return "`memkeep doctor` checks the workspace, and says how to mend what is wrong"
 }
 
 func codeFor(err error) int {

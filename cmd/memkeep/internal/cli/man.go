@@ -57,6 +57,8 @@ func (p *manPage) write(root *cobra.Command) {
 	p.table("ENVIRONMENT", [][2]string{
 		{"MEMKEEP_PERSONA", "The default for --as."},
 		{"MEMKEEP_DATABASE_URL, MEMKEEP_WORKSPACE", "The team's PostgreSQL database, and this project's name in it."},
+		{"MEMKEEP_HOOKS", "With the value off, the hooks do nothing."},
+		{"XDG_DATA_HOME", "Where the learnings for all your projects are kept."},
 		{"STM_TTL_DAYS", "How many days evidence stays in the short-term window."},
 		{"XDG_CACHE_HOME", "Where the embedding model is kept."},
 		{"MEMKEEP_EMBEDDINGS_URL, MEMKEEP_EMBEDDINGS_MODEL, MEMKEEP_EMBEDDINGS_KEY", "An endpoint to use in place of that model."},
@@ -67,6 +69,7 @@ func (p *manPage) write(root *cobra.Command) {
 		{".antigravity/state/memory.json", "Health, handoff and the newest learnings. Agents may edit it directly."},
 		{".antigravity/state/archived_memory.json", "All other learnings."},
 		{".antigravity/state/.memkeep/", "History, usage and the search index. Local, and ignored by git."},
+		{".git/memkeep/", "What a repository's worktrees share: learnings, locks and the error log."},
 	})
 	p.line(".SH SEE ALSO", "The manual is the docs folder of the package: /usr/share/doc/memkeep/docs on Debian.")
 }

@@ -28,6 +28,9 @@ type app struct {
 	clock        time.Time // zero for the real one
 }
 
+// Each group of the help lists its commands in the order in which they are needed.
+func init() { cobra.EnableCommandSorting = false }
+
 // Run runs the command line and returns its exit code.
 func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	paceCollections()
@@ -42,14 +45,12 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "memkeep",
-		Short: "Keep the shared memory of AI agents small, valid and searchable",
-		Long: `memkeep looks after .antigravity/state/memory.json, which agents read and edit directly.
-It keeps the newest ten learnings there, archives the rest, and finds the fix when an error returns.`,
-		Example: `  memkeep init
-  memkeep watch
-  memkeep add --pattern "Error acquiring the state lock" --resolution "terraform force-unlock LOCK_ID"
-  memkeep search-memory state lock
-  memkeep analyze-logs build.log`,
+		Short: "Give AI agents the fix when an error returns",
+		Long: `An error that one agent has solved is never solved again. memkeep sees commands fail and
+what clears them, and hands the fix to the next agent that meets the error.`,
+		Example: `  memkeep setup claude    # once: connect the agent's host
+  memkeep learn           # once: read its past sessions
+  memkeep review          # weekly: keep the fixes that are worth it`,
 		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
@@ -63,47 +64,28 @@ It keeps the newest ten learnings there, archives the rest, and finds the fix wh
 	flags.BoolVar(&a.json, "json", false, "print one JSON object")
 	flags.Var(timeFlag(&a.clock), "now", "run as if it were this time; writes still happen")
 
-	addGroup(root, "The main job:",
-		a.initCommand(),
-		a.watchCommand(),
-		a.addCommand(),
-		a.searchCommand(),
-
-		a.archiveCommand(),
-		a.logsCommand(),
-
-		a.contextCommand(),
-		a.statusCommand(),
-		a.uiCommand(),
+	addGroup(root, "A normal week:",
+		a.setupCommand(), a.learnCommand(), a.statusCommand(), a.reviewCommand(), a.uiCommand(),
 	)
-	addGroup(root, "Learnings:",
-		a.listCommand(), a.showCommand(), a.editCommand(), a.promoteCommand(), a.demoteCommand(), a.pinCommand(), a.unpinCommand(),
-		a.markCommand(), a.unmarkCommand(), a.policiesCommand(),
+	addGroup(root, "Find a fix, or record one:",
+		a.logsCommand(), a.runCommand(), a.searchCommand(), a.addCommand(), a.errorsCommand(), a.acceptCommand(), a.dismissCommand(),
 	)
-	addGroup(root, "Learning from errors:",
-		a.reviewCommand(), a.errorsCommand(), a.acceptCommand(), a.dismissCommand(), a.learnCommand(), a.runCommand(),
+	addGroup(root, "Curate:",
+		a.listCommand(), a.showCommand(), a.editCommand(), a.markCommand(), a.unmarkCommand(), a.pinCommand(), a.unpinCommand(),
+		a.promoteCommand(), a.demoteCommand(), a.forgetCommand(), a.restoreCommand(), a.purgeCommand(), a.historyCommand(),
 	)
-	addGroup(root, "Shared state:",
-		a.stateCommand(),
-		a.lockCommand(),
-		a.syncCommand(),
-		a.teamCommand(),
-	)
-	addGroup(root, "Evidence, and moving in and out:",
+	addGroup(root, "Share state, and move it in and out:",
+		a.contextCommand(), a.stateCommand(), a.lockCommand(), a.teamCommand(), a.syncCommand(),
 		a.evidenceCommand(), a.importCommand(), a.exportCommand(),
 	)
-	addGroup(root, "History and repair:",
-		a.historyCommand(), a.restoreCommand(), a.forgetCommand(), a.purgeCommand(), a.repairCommand(),
+	addGroup(root, "Look after the files:",
+		a.initCommand(), a.watchCommand(), a.archiveCommand(), a.policiesCommand(), a.doctorCommand(), a.repairCommand(),
 	)
-	addGroup(root, "Set-up:",
-		a.setupCommand(), a.doctorCommand(), a.mcpCommand(), a.hookCommand(), a.mergeDriverCommand(), a.manCommand(),
-		a.configCommand(),
-		a.modelCommand(),
-
-		a.versionCommand(),
-	)
-	root.SetHelpCommandGroupID("Set-up:")
-	root.SetCompletionCommandGroupID("Set-up:")
+	addGroup(root, "Run by hosts and git:", a.hookCommand(), a.mcpCommand(), a.mergeDriverCommand())
+	const other = "Other:"
+	addGroup(root, other, a.modelCommand(), a.configCommand(), a.manCommand(), a.versionCommand())
+	root.SetHelpCommandGroupID(other)
+	root.SetCompletionCommandGroupID(other)
 	root.InitDefaultCompletionCmd()
 	explainMistakes(root)
 	explainHelpTopics(root)
