@@ -215,7 +215,9 @@ func (a *app) exitOf(err error, child *exec.Cmd) error {
 	}
 	a.notef("memkeep: %s\n", err)
 	if errors.Is(err, fs.ErrPermission) {
+		a.notef("hint: make it executable, or name its interpreter first\n")
 		return exitCode(notExecutable)
 	}
+	a.notef("hint: install it, or give its path; for a pipe or a shell's own command, use sh -c\n")
 	return exitCode(notFound)
 }
