@@ -72,7 +72,7 @@ linters:
     forbidigo:
       analyze-types: true
       forbid:
-        - pattern: ^os\.(Rename|Create|WriteFile|Mkdir|MkdirAll)$
+        - pattern: ^os\.(Rename|Create|OpenFile|WriteFile|Mkdir|MkdirAll)$
           msg: internal/disk writes files, so that faults can be injected, Windows is retried and root locks nobody out
         - pattern: ^(syscall|unix)\.Flock$|^windows\.LockFileEx$
           msg: only internal/filelock takes file locks

@@ -158,7 +158,7 @@ func (w *Workspace) saveStateFiles(dir string, core io.Reader) ([]exportFile, er
 
 func (f exportFile) write() error {
 	if info, err := os.Stat(f.path); err == nil && !info.Mode().IsRegular() { // such as a pipe, which a rename would remove
-		out, err := os.OpenFile(f.path, os.O_WRONLY, 0)
+		out, err := disk.OpenFile(f.path, os.O_WRONLY, 0)
 		if err != nil {
 			return err
 		}

@@ -3,13 +3,13 @@ package workspace
 import (
 	"context"
 	"errors"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/memkeep/memkeep/archiver"
+	"github.com/memkeep/memkeep/internal/disk"
 	"github.com/memkeep/memkeep/schema"
 	"github.com/memkeep/memkeep/workspace/internal/access"
 	"github.com/memkeep/memkeep/workspace/internal/indexing"
@@ -149,7 +149,7 @@ func quotes(text string, l schema.Learning) bool {
 func (w *Workspace) warnOfQuotes(l schema.Learning) {
 	paths, _ := filepath.Glob(w.access.Store.Path("evidence", "*.jsonl"))
 	for _, path := range append(paths, filepath.Join(w.access.Root, NotesName)) {
-		if text, err := os.ReadFile(path); err == nil && quotes(string(text), l) {
+		if text, err := disk.ReadFile(path); err == nil && quotes(string(text), l) {
 			w.access.Warnf("%s quotes the purged text, and memkeep never edits that file", path)
 		}
 	}

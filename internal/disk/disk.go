@@ -4,6 +4,7 @@
 package disk
 
 import (
+	"bytes"
 	"crypto/rand"
 	"errors"
 	"io"
@@ -198,6 +199,19 @@ func Read(path string, limit int64) (string, fs.FileInfo, error) {
 	}
 	defer f.Close()
 	return ReadOpen(f, info.Size(), limit)
+}
+
+// ReadFile is [os.ReadFile] for a file that others may replace meanwhile. Like [OpenRegular], it refuses a pipe, and on
+// Windows it waits for a rename that is under way.
+func ReadFile(path string) ([]byte, error) {
+	f, info, err := OpenRegular(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	content := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
+	_, err = content.ReadFrom(f)
+	return content.Bytes(), err
 }
 
 // ReadOpen is Read for a file that is open, and that is expected to have about the given size.

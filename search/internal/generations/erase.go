@@ -24,7 +24,7 @@ type Epoch string
 
 // Epoch returns the present epoch.
 func (f Folder) Epoch() Epoch {
-	mark, _ := os.ReadFile(f.path(erasureName)) // there is none before the first erasure
+	mark, _ := disk.ReadFile(f.path(erasureName)) // there is none before the first erasure
 	return Epoch(fmt.Sprintf("%08x", crc32.ChecksumIEEE(mark)))
 }
 

@@ -103,7 +103,7 @@ func (c Catalog) path(name string) string { return filepath.Join(c.Dir, filepath
 
 func (c Catalog) readHeader(name string) (header, error) {
 	var h header
-	data, err := os.ReadFile(c.path(name))
+	data, err := disk.ReadFile(c.path(name))
 	const sumSize = 8
 	if err != nil || len(data) < sumSize || binary.LittleEndian.Uint64(data) != xxhash.Sum64(data[sumSize:]) {
 		return header{}, errNoCatalog

@@ -71,7 +71,7 @@ var errNoIntent = errors.New("no unfinished write fits the archive")
 // readIntent returns the unfinished write. It gives errNoIntent if there is none, or if something else has changed the
 // archive since. A record of a later format is an error, since it may hold the only whole copy of the archive's end.
 func (c Catalog) readIntent(archive *os.File) (intent, error) {
-	data, err := os.ReadFile(c.intentPath())
+	data, err := disk.ReadFile(c.intentPath())
 	if err != nil {
 		return intent{}, errNoIntent
 	}

@@ -3,7 +3,6 @@ package embed
 import (
 	"bytes"
 	"crypto/rand"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -39,7 +38,7 @@ func (e *Embedder) loadProbes() {
 	if e.cache == "" {
 		return
 	}
-	content, _ := os.ReadFile(filepath.Join(string(e.cache), probeFile))
+	content, _ := disk.ReadFile(filepath.Join(string(e.cache), probeFile))
 	if count := len(probes()); len(content) > 0 && len(content)%count == 0 {
 		e.setProbed(slices.Collect(slices.Chunk(Vector(content), len(content)/count)))
 	}

@@ -132,7 +132,7 @@ func (l log) holds(p Position) bool {
 // appendLines adds whole lines to the file at path and flushes it. It first
 // ends a torn last line, which would otherwise swallow the first new one.
 func appendLines(path string, lines []byte) (created bool, err error) {
-	f, err := os.OpenFile(path, os.O_RDWR|os.O_APPEND|os.O_CREATE, 0o600)
+	f, err := disk.OpenFile(path, os.O_RDWR|os.O_APPEND|os.O_CREATE, 0o600)
 	if err != nil {
 		return false, err
 	}

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"time"
@@ -34,7 +33,7 @@ type window struct {
 // brings it up to date in memory. The caller closes it.
 func (s *Store) open() (*window, error) {
 	// The window is read first: the files can then only be ahead of it.
-	data, _ := os.ReadFile(s.windowPath())
+	data, _ := disk.ReadFile(s.windowPath())
 	return s.openFrom(data)
 }
 
@@ -79,7 +78,7 @@ func (w *window) close() {
 
 // windowChanged reports whether the stored window is no longer the one that w was opened from.
 func (s *Store) windowChanged(w *window) bool {
-	data, _ := os.ReadFile(s.windowPath())
+	data, _ := disk.ReadFile(s.windowPath())
 	return !bytes.Equal(data, w.stored)
 }
 

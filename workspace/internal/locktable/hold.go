@@ -123,7 +123,7 @@ func stateAt(dir, id string) HolderState {
 	if filelock.Held(holder) || filelock.Held(command) {
 		return Running
 	}
-	content, err := os.ReadFile(holder)
+	content, err := disk.ReadFile(holder)
 	if err != nil {
 		return Unknown
 	}

@@ -96,7 +96,7 @@ func writePages(h *access.Handle, pages map[string]string) error {
 
 // writePage replaces one page. A file of the user's that has its name is kept under another.
 func writePage(h *access.Handle, path, text string) error {
-	old, err := os.ReadFile(path)
+	old, err := disk.ReadFile(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		err = disk.MkdirAll(filepath.Dir(path), 0o777)
@@ -116,7 +116,7 @@ func writePage(h *access.Handle, path, text string) error {
 }
 
 func firstLine(path string) string {
-	f, err := os.Open(path)
+	f, _, err := disk.OpenRegular(path)
 	if err != nil {
 		return ""
 	}
@@ -131,7 +131,7 @@ func LogDecay(h *access.Handle, changes []archiver.Change) error {
 		return nil
 	}
 	path := h.Store.Path(decayLogName)
-	data, err := os.ReadFile(path)
+	data, err := disk.ReadFile(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
@@ -149,7 +149,7 @@ func LogDecay(h *access.Handle, changes []archiver.Change) error {
 // AppendNote adds a learning to a file of the user's notes, with the line ends that the file has. It reports false if
 // the file had the learning already.
 func AppendNote(path string, l schema.Learning) (appended bool, err error) {
-	data, err := os.ReadFile(path)
+	data, err := disk.ReadFile(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return false, err
 	}

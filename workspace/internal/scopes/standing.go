@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"crypto/rand"
 	"encoding/json"
-	"os"
 	"path/filepath"
 	"slices"
 	"time"
@@ -203,7 +202,7 @@ func (c *comparison) updated(cached []string, wanted relation) []string {
 // readStanding gives the zero standing if the cache is missing or damaged.
 func (v *View) readStanding() standing {
 	var s standing
-	text, err := os.ReadFile(filepath.Join(v.places.LocalDir, cacheName))
+	text, err := disk.ReadFile(filepath.Join(v.places.LocalDir, cacheName))
 	if err != nil || json.Unmarshal(text, &s) != nil {
 		return standing{}
 	}

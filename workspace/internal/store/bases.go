@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/memkeep/memkeep/internal/disk"
 	"github.com/memkeep/memkeep/schema"
 )
 
@@ -22,7 +23,7 @@ func (s *Store) basePath(revision string) string {
 
 // Base returns the memory.json that had the revision, if it is still kept.
 func (s *Store) Base(revision string) (schema.Memory, bool) {
-	text, err := os.ReadFile(s.basePath(revision))
+	text, err := disk.ReadFile(s.basePath(revision))
 	if err != nil || revision == "" {
 		return schema.Memory{}, false
 	}

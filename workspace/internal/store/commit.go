@@ -164,6 +164,7 @@ func (s *Store) carryOut(c *commit, archive *catalog.File, rewrite bool, staged 
 		}
 	}
 	if len(removals) > 0 {
+		archive.Close() // Windows renames nothing over a file that is open
 		archive, err = s.catalog().Open()
 		if err == nil {
 			_, err = archive.Apply(removals, now)

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/memkeep/memkeep/internal/disk"
 	"github.com/memkeep/memkeep/schema"
 )
 
@@ -102,7 +103,7 @@ func (e *eraser) files(dir string, scrub func(path, text string) error) error {
 	entries, _ := os.ReadDir(e.Local(dir))
 	for _, entry := range entries {
 		path := e.Local(dir, entry.Name())
-		text, err := os.ReadFile(path)
+		text, err := disk.ReadFile(path)
 		if err == nil {
 			err = scrub(path, string(text))
 		}

@@ -1,3 +1,5 @@
+//go:build !nogit
+
 package store
 
 import (
@@ -11,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/memkeep/memkeep/archiver"
+	"github.com/memkeep/memkeep/internal/gittest"
 )
 
 // A repo is a world in a git repository. If it is watched, the watch makes a pass after each git command.
@@ -20,9 +23,7 @@ type repo struct {
 }
 
 func (r repo) try(args ...string) (string, error) {
-	git := exec.Command("git", append([]string{"-c", "user.name=test", "-c", "user.email=test@example.org"}, args...)...)
-	git.Dir, git.Env = filepath.Dir(r.Path()), append(os.Environ(), "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1")
-	out, err := git.CombinedOutput()
+	out, err := gittest.Command(filepath.Dir(r.Path()), args...).CombinedOutput()
 	return string(out), err
 }
 

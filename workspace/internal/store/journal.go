@@ -138,7 +138,7 @@ func (s *Store) startsLine(offset int64) bool {
 // eachLine calls fn with each line of the journal that holds needle, oldest first. It passes over damaged
 // lines, and refuses a journal that has one of a later format.
 func (s *Store) eachLine(needle string, fn func(journalLine)) error {
-	f, err := os.Open(s.Local(journalName))
+	f, _, err := disk.OpenRegular(s.Local(journalName))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	} else if err != nil {
@@ -176,16 +176,12 @@ func (s *Store) History(id string) ([]Event, error) {
 
 // halveJournal keeps the newer half, from the start of a line.
 func (s *Store) halveJournal() error {
-	f, info, err := disk.OpenRegular(s.Local(journalName))
+	journal, err := disk.ReadFile(s.Local(journalName))
 	if err != nil {
 		return err
 	}
-	defer f.Close()
-	rest := bufio.NewReader(io.NewSectionReader(f, info.Size()-journalSize/2, journalSize/2))
-	if _, err := rest.ReadBytes('\n'); err != nil {
-		return err
-	}
-	_, err = s.Disk.Replace(s.Local(journalName), s.Local(tempName), rest)
+	_, newer, _ := bytes.Cut(journal[max(0, len(journal)-journalSize/2):], []byte{'\n'})
+	_, err = s.Disk.Replace(s.Local(journalName), s.Local(tempName), bytes.NewReader(newer))
 	return err
 }
 

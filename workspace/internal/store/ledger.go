@@ -64,7 +64,7 @@ var errDamaged = errors.New("damaged")
 
 // readLedger reads a ledger, and its work if w is not nil. A missing file gives fs.ErrNotExist.
 func readLedger(path string, w *work) (l ledger, err error) {
-	f, err := os.Open(path)
+	f, _, err := disk.OpenRegular(path)
 	if err != nil {
 		return l, err
 	}

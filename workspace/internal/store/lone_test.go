@@ -27,7 +27,7 @@ type loneWriter struct {
 }
 
 func TestLoneWriterEndsAsItWouldWithoutTheWatch(t *testing.T) {
-	for seed := range uint64(18) {
+	for seed := range seeds(18) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			w := &loneWriter{

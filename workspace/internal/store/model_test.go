@@ -33,8 +33,16 @@ type model struct {
 	steps       []string
 }
 
+// seeds returns how many seeds to try: all, or three with -short.
+func seeds(all uint64) uint64 {
+	if testing.Short() {
+		return 3
+	}
+	return all
+}
+
 func TestRandomWriters(t *testing.T) {
-	for seed := range uint64(24) {
+	for seed := range seeds(24) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			m := &model{

@@ -4,10 +4,10 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"os"
 	"slices"
 	"time"
 
+	"github.com/memkeep/memkeep/internal/disk"
 	"github.com/memkeep/memkeep/schema"
 	"github.com/memkeep/memkeep/workspace/internal/lineage"
 )
@@ -50,7 +50,7 @@ func (tx *Tx) loadSaves(revision string) (*lineage.Saves, error) {
 		return saves, nil
 	}
 	path := tx.store.savesPath(revision)
-	text, _ := os.ReadFile(path) // a missing file has none
+	text, _ := disk.ReadFile(path) // a missing file has none
 	lines := json.NewDecoder(bytes.NewReader(text))
 	var header savesHeader
 	_ = lines.Decode(&header) // after damage, the lines cannot be read either

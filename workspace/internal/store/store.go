@@ -121,7 +121,7 @@ func (s *Store) prepare() error {
 // ignoreLocalFiles runs under the lock. It adds to a .gitignore of the user's, and makes its own ignore itself.
 func (s *Store) ignoreLocalFiles() error {
 	path := s.Path(".gitignore")
-	old, err := os.ReadFile(path)
+	old, err := disk.ReadFile(path)
 	text := string(old)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):

@@ -53,7 +53,7 @@ func (tx *Tx) hits() map[string][]time.Time {
 
 // hits returns the times of each learning's latest hits, oldest first.
 func (s *Store) hits() (map[string][]time.Time, error) {
-	text, _ := os.ReadFile(s.Local(usageName)) // a missing file has none
+	text, _ := disk.ReadFile(s.Local(usageName)) // a missing file has none
 	return s.parseHits(string(text))
 }
 
@@ -86,7 +86,7 @@ func (s *Store) compactUsage(now time.Time) error {
 	if disk.StampAt(path).Size <= usageSize {
 		return nil
 	}
-	text, err := os.ReadFile(path)
+	text, err := disk.ReadFile(path)
 	if err != nil {
 		return err
 	}
@@ -116,7 +116,7 @@ func (s *Store) compactUsage(now time.Time) error {
 		line, _ := json.Marshal(usageLine{usageFormat, at, byTime[at]})
 		out.Write(append([]byte{'\n'}, line...))
 	}
-	if grown, err := os.ReadFile(path); err == nil && len(grown) > len(text) { // searches take no lock
+	if grown, err := disk.ReadFile(path); err == nil && len(grown) > len(text) { // searches take no lock
 		out.Write(grown[len(text):])
 	}
 	_, err = s.Disk.Replace(path, s.Local(tempName), &out)

@@ -47,7 +47,7 @@ func readMembership(own gitrepo.Worktree, siblings ...gitrepo.Worktree) (latest 
 		dirs = append(dirs, sibling.LocalDir())
 	}
 	for _, dir := range dirs {
-		text, err := os.ReadFile(membershipPath(dir))
+		text, err := disk.ReadFile(membershipPath(dir))
 		if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
 			continue
 		}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"os"
 	"time"
 
 	"github.com/memkeep/memkeep/internal/disk"
@@ -34,7 +33,7 @@ func syncStatusPath(s *store.Store) string { return s.Local(folder, "contact.jso
 
 // readSyncStatus keeps nothing but the format of a later release's file.
 func readSyncStatus(s *store.Store) (status syncStatus) {
-	text, _ := os.ReadFile(syncStatusPath(s))
+	text, _ := disk.ReadFile(syncStatusPath(s))
 	if json.Unmarshal(text, &status) != nil || status.Format != syncStatusFormat {
 		return syncStatus{Format: status.Format}
 	}
