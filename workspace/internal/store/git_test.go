@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/memkeep/memkeep/archiver"
 	"github.com/memkeep/memkeep/internal/gittest"
@@ -298,4 +299,15 @@ func TestCheckoutStandsWhereGitRefusesToRun(t *testing.T) {
 	if notices := r.pass().Notices; len(notices) != 1 || !strings.Contains(notices[0], "git status") {
 		t.Errorf("for a version that the index does not have, got %v", notices)
 	}
+}
+
+func TestSaveThatIsCommittedWhileItsStampWaitsLeavesTheTreeClean(t *testing.T) {
+	r := newRepo(t, false, true)
+	r.quiet = 0
+	r.save(r.read(), numbered(4, "saved"))
+	r.watch()
+	r.commit()
+	r.quiet = time.Hour
+	r.watch()
+	r.expectClean()
 }

@@ -163,14 +163,3 @@ func TestStampWaitsForQuietAndATrimDoesNot(t *testing.T) {
 		t.Error("a trim waited")
 	}
 }
-
-func TestSaveThatIsCommittedWhileItsStampWaitsLeavesTheTreeClean(t *testing.T) {
-	r := newRepo(t, false, true)
-	r.quiet = 0
-	r.save(r.read(), numbered(4, "saved"))
-	r.watch()
-	r.commit()
-	r.quiet = time.Hour
-	r.watch()
-	r.expectClean()
-}
