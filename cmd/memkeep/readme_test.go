@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -52,8 +53,9 @@ func quote(text string) string { return "'" + strings.ReplaceAll(text, "'", "''"
 func TestLinksInTheManualLeadSomewhere(t *testing.T) {
 	repo := os.DirFS("../..")
 	pages, _ := fs.Glob(repo, "docs/*.md")
+	designPages, _ := fs.Glob(repo, "docs/design/*.md")
 	link, dropped := regexp.MustCompile(`\]\(([\w./-]*)(?:#([\w-]+))?\)`), regexp.MustCompile(`[^\w #\n-]`)
-	for _, page := range append(pages, "README.md") {
+	for _, page := range slices.Concat(pages, designPages, []string{"README.md"}) {
 		text, err := fs.ReadFile(repo, page)
 		if err != nil {
 			t.Fatal(err)
