@@ -89,7 +89,7 @@ func TestOtherEndings(t *testing.T) {
 		"échouait":      "la tâche a échoué",
 		"bhfreastalaí":  "níl an freastalaí ar fáil",
 		"fájlokat":      "nincs meg a fájl",
-		"scaduti":       "il certificato della rete è scaduto",
+		"scaduti":       "il certificato della rete è scaduto", //nolint:misspell // Italian
 		"bestanden":     "het bestand is niet gevonden",
 		"feilene":       "feilen kom ikke igjen",
 		"falharam":      "a tarefa não falhou",

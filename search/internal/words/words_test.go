@@ -61,7 +61,7 @@ func TestDetect(t *testing.T) {
 	for text, want := range map[string]string{
 		"Die Verbindung wurde abgelehnt":                       "de",
 		"connection refused by the host: den Dienst neu laden": "de",
-		"les certificats sont expirés":                         "fr",
+		"les certificats sont expirés":                         "fr", //nolint:misspell // French
 		"no se puede abrir el archivo":                         "es",
 		"tjenesten starter ikke":                               "da no",
 		"Pod OOMKilled in /var/de/la":                          "",

@@ -74,7 +74,7 @@ func (e *Exam) probeEvents(ctx context.Context) error {
 	probe.Run(ctx, func() {
 		if !saved {
 			saved = true
-			if os.WriteFile(path, nil, 0o600) == nil {
+			if disk.WriteFile(path, nil, 0o600) == nil {
 				return
 			}
 		}
@@ -95,7 +95,7 @@ func Disk(ctx context.Context, e *Exam) string {
 	dir, err := e.probeDir()
 	if err == nil {
 		defer os.RemoveAll(dir)
-		err = os.WriteFile(filepath.Join(dir, "file"), make([]byte, 64<<10), 0o600)
+		err = disk.WriteFile(filepath.Join(dir, "file"), make([]byte, 64<<10), 0o600)
 	}
 	if err == nil {
 		ctx, stop := context.WithTimeout(ctx, timeout)

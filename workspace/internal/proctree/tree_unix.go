@@ -67,7 +67,7 @@ func (t *Tree) Running() []int {
 			add(pid)
 		}
 	}
-	for i := 0; i < len(ids); i++ {
+	for i := 0; i < len(ids); i++ { //nolint:intrange // add lengthens ids
 		for pid, parent := range parentOf {
 			if parent == ids[i] && !known[pid] {
 				add(pid)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/memkeep/memkeep/internal/disk"
@@ -33,7 +34,7 @@ func (s *sidecar) pass(ctx context.Context) (wait time.Duration, err error) {
 	if err == nil {
 		return wait, nil
 	}
-	captured := append(versions.taken, s.inbox.take()...)
+	captured := slices.Concat(versions.taken, s.inbox.take())
 	if s.handle.Store.Stash(captured) != nil { // as on a full disk, which err reports too
 		s.inbox.putBack(captured)
 	}

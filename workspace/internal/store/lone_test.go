@@ -101,7 +101,7 @@ func (w *loneWriter) change(name string) {
 	switch roll := w.dice.IntN(6); {
 	case roll == 0:
 		l := numbered(100*w.saves+len(learnings), "p"+name)
-		w.buffer.Learnings = append(learnings, l)
+		w.buffer.Learnings = append(w.buffer.Learnings, l)
 		w.resolutions[l.Pattern()] = l.Resolution()
 	case roll == 1 && len(learnings) > 0:
 		last := &learnings[len(learnings)-1]

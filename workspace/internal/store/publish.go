@@ -45,7 +45,10 @@ func (tx *Tx) timePublishing(c *commit) {
 		found, err := capture(path, schema.MaxMemorySize)
 		// A trim need not wait for appends, which no later save depends on.
 		harmless := found.Text == tx.live.Text || !stampOnly && found.Extends(tx.live.Capture)
-		return err == nil && harmless && !(mindsOpenFile && hasWriter(path))
+		if err != nil || !harmless {
+			return false
+		}
+		return !mindsOpenFile || !hasWriter(path)
 	}
 }
 

@@ -50,7 +50,7 @@ func (s Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 		Instructions: instructions,
 		Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}},
 
-		RootsListChangedHandler: func(context.Context, *sdk.RootsListChangedRequest) { roots.forget() }, //nolint:staticcheck // hosts still send it
+		RootsListChangedHandler: func(context.Context, *sdk.RootsListChangedRequest) { roots.forget() },
 	})
 	var session workspace.LockSession
 	defer session.Close()
