@@ -148,6 +148,7 @@ func TestMergeOfBranchesKeepsEachSidesChange(t *testing.T) {
 	base := newClone()
 	tagged := func(id, tag string) clone { return base.set(id, schema.FieldTags, schema.Strings([]string{tag})) }
 	reworded := base.set("LRN-4", schema.FieldResolution, `"better"`)
+	rewritten := base.set("LRN-4", schema.FieldPattern, `"other"`).set("LRN-4", schema.FieldResolution, `"better"`)
 	forgot := base.write(func(s *State) { _ = s.Forget("LRN-4") })
 	promoted := base.write(func(s *State) { _ = s.Promote("LRN-1", schema.L1) })
 	for _, c := range []struct {
@@ -159,6 +160,9 @@ func TestMergeOfBranchesKeepsEachSidesChange(t *testing.T) {
 	}{
 		{"edited and trimmed", reworded, base.add("b1"), "common4", schema.FieldResolution, `"better"`},
 		{"edited, and trimmed by both", reworded.add("a1"), base.later(time.Minute).add("b1"), "common4", schema.FieldResolution, `"better"`},
+		{"rewritten and tagged", rewritten, tagged("LRN-4", "ci"), "other", schema.FieldTags, `["ci"]`},
+		{"rewritten and forgotten", rewritten, forgot, "other", schema.FieldHidden, schema.True},
+		{"rewritten, and trimmed by both", rewritten.add("a1"), tagged("LRN-4", "ci").add("b1"), "other", schema.FieldTags, `["ci"]`},
 		{"edited and forgotten", reworded, forgot, "common4", schema.FieldHidden, schema.True},
 		{"forgotten and trimmed", forgot, base.later(time.Minute).add("b1"), "common4", schema.FieldHidden, schema.True},
 		{"promoted and tagged", promoted, tagged("LRN-1", "ci"), "common1", schema.FieldTags, `["ci"]`},

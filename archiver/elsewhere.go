@@ -157,7 +157,7 @@ func (s *State) FollowEdit(edited schema.Learning) {
 		edited = withTextOf(edited, old)
 	}
 	_, changedHere := s.beyond.before[old.ID()]
-	s.follow(old, edited, "in another worktree")
+	s.follow(old, withOriginOf(edited, old), "in another worktree")
 	if !changedHere {
 		delete(s.beyond.before, old.ID())
 	}

@@ -3,6 +3,8 @@ package archiver
 import (
 	"bytes"
 	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
 	"fmt"
 	"strings"
 	"time"
@@ -11,9 +13,34 @@ import (
 )
 
 // SameOrigin reports whether two learnings that have one id are forms of one learning, and not two that were given the
-// same id apart from each other. They have the same date, and the same pattern or the same resolution.
+// same id apart from each other. They have the same date, and have the same pattern or the same resolution, or began
+// with the same pattern.
 func SameOrigin(a, b schema.Learning) bool {
-	return a.Key() == b.Key() || sharesHalf(a, b) && writtenAt(a).Equal(writtenAt(b))
+	if a.Key() == b.Key() {
+		return true
+	}
+	related := sharesHalf(a, b) || firstPatternHash(a) == firstPatternHash(b)
+	return related && writtenAt(a).Equal(writtenAt(b))
+}
+
+// fieldFirstPattern is set once a command has changed a learning's pattern. Without it, a learning whose resolution has
+// changed too could not be told from one that another clone gave the same id.
+const fieldFirstPattern schema.Field = "first_pattern_hash"
+
+func firstPatternHash(l schema.Learning) string {
+	if stored := l.Get(fieldFirstPattern).Text(); stored != "" {
+		return stored
+	}
+	sum := sha256.Sum256([]byte(l.Pattern()))
+	return hex.EncodeToString(sum[:4])
+}
+
+// withOriginOf returns an edited learning in a form that [SameOrigin] still connects with the old one.
+func withOriginOf(edited, old schema.Learning) schema.Learning {
+	if edited.Pattern() == old.Pattern() || !hasText(edited) {
+		return edited
+	}
+	return edited.With(fieldFirstPattern, schema.String(firstPatternHash(old)))
 }
 
 // WithDerivedID returns a learning that must give up its id under a new one, with former_id. The new id follows from

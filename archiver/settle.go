@@ -44,7 +44,8 @@ func (s *State) settle(l schema.Learning) {
 	if s.isPurged(l.Key()) || s.settleAfterMerge(l) {
 		return
 	}
-	if known, ok := s.byKey(l.Key()); ok {
+	// A checkout of memory.json alone can bring an earlier text of a learning that the archive holds.
+	if known, ok := s.FindContent(l.Key()); ok && (known.Key() == l.Key() || known.ID() == l.ID()) {
 		s.foldCopy(known, l)
 		return
 	}

@@ -1,0 +1,149 @@
+package scopes_test
+
+import (
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/memkeep/memkeep/internal/gittest"
+	_ "github.com/memkeep/memkeep/internal/nouserdata"
+	"github.com/memkeep/memkeep/workspace"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// A project is a workspace in one worktree.
+type project struct {
+	t    *testing.T
+	root string
+}
+
+// newProject commits a workspace in root, whose L1 holds three learnings. It has LRN-1, "first".
+func newProject(t *testing.T, root string) project {
+	p := project{t, root}
+	must(0, os.MkdirAll(filepath.Join(root, ".antigravity"), 0o777))
+	must(0, os.WriteFile(filepath.Join(root, ".antigravity", "memkeep.json"), []byte(`{"tiers": {"L1": {"maxItems": 3}}}`), 0o666))
+	p.add("first")
+	gittest.Commit(t, root)
+	return p
+}
+
+func (p project) at(root ...string) project { return project{p.t, filepath.Join(root...)} }
+
+func (p project) sibling(name string) project { return p.at(gittest.AddWorktree(p.t, p.root, name)) }
+
+func (p project) git(args ...string) string {
+	p.t.Helper()
+	return gittest.Run(p.t, p.root, args...)
+}
+
+func (p project) open() *workspace.Workspace {
+	return must(workspace.Open(p.root, workspace.Options{}))
+}
+
+func (p project) add(pattern string) (id string) {
+	return must(p.open().Add(p.t.Context(), workspace.Draft{Pattern: pattern, Resolution: "fix " + pattern})).ID
+}
+
+// rewrite changes both the pattern and the resolution.
+func (p project) rewrite(id, pattern string) {
+	must(p.open().Edit(p.t.Context(), id, workspace.Edit{Pattern: &pattern, Resolution: new("fix " + pattern)}))
+}
+
+// patterns has the pattern of each visible learning, by id.
+type patterns map[string]string
+
+func (p project) sees(want patterns) {
+	p.t.Helper()
+	listed := must(p.open().List(workspace.ListOptions{})).Learnings
+	got := patterns{}
+	for _, l := range listed {
+		got[l.ID()] = l.Pattern()
+	}
+	if len(listed) != len(want) || !maps.Equal(got, want) {
+		p.t.Fatalf("%s lists %d learnings:\n%v, want\n%v", filepath.Base(p.root), len(listed), got, want)
+	}
+}
+
+func TestACheckoutOfAnEarlierTextMakesNoSecondLearning(t *testing.T) {
+	p := newProject(t, gittest.New(t))
+	p.rewrite("LRN-1", "second")
+	must(p.open().Forget(t.Context(), "LRN-1"))
+	p.git("checkout", ".antigravity/state/memory.json")
+	p.sees(patterns{})
+}
+
+// A model is the one memory that all worktrees of a repository should see.
+type model struct {
+	visible, hidden patterns
+	added           int
+}
+
+// step does one thing at random in a worktree, and says what.
+func (m *model) step(p project, random *rand.Rand, text string) string {
+	ctx := p.t.Context()
+	id := fmt.Sprint("LRN-", 1+random.IntN(m.added))
+	isVisible := m.visible[id] != ""
+	switch action := random.IntN(10); {
+	case action == 0:
+		gittest.Commit(p.t, p.root)
+		return "commit"
+	case action == 1:
+		p.git("reset", "-q", "--hard")
+		p.git("clean", "-xfdq")
+		return "reset and clean"
+	case action == 2:
+		p.git("reset", "-q", "--hard")
+		return "reset"
+	case m.hidden[id] != "":
+		must(p.open().Restore(ctx, id))
+		m.visible[id] = m.hidden[id]
+		delete(m.hidden, id)
+		return "restore " + id
+	case isVisible && action <= 4:
+		p.rewrite(id, text)
+		m.visible[id] = text
+		return "rewrite " + id
+	case isVisible && action == 5:
+		must(p.open().Forget(ctx, id))
+		m.hidden[id] = m.visible[id]
+		delete(m.visible, id)
+		return "forget " + id
+	case isVisible && action == 6:
+		must(p.open().Purge(ctx, id))
+		delete(m.visible, id)
+		return "purge " + id
+	}
+	p.add(text)
+	m.added++
+	m.visible[fmt.Sprint("LRN-", m.added)] = text
+	return "add " + text
+}
+
+func TestWorktreesSeeOneMemoryWhateverEachDoes(t *testing.T) {
+	for seed := range uint64(14) {
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+			t.Parallel()
+			main := newProject(t, gittest.New(t))
+			all := []project{main, main.sibling("a"), main.sibling("b")}
+			m := model{visible: patterns{"LRN-1": "first"}, hidden: patterns{}, added: 1}
+			random := rand.New(rand.NewPCG(seed, 1))
+			for n := range 40 {
+				actor := all[random.IntN(len(all))]
+				did := m.step(actor, random, fmt.Sprint("text", n))
+				t.Log(filepath.Base(actor.root), did)
+				for _, p := range all {
+					p.sees(m.visible)
+				}
+			}
+		})
+	}
+}
