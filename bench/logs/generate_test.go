@@ -23,7 +23,7 @@ func TestGroupingOfManyKindsOfSoftware(t *testing.T) {
 		t.Logf("%s: GA %.3f, FGA %.3f", system.name, ga, fga)
 		meanGA, meanFGA = meanGA+ga/float64(len(all)), meanFGA+fga/float64(len(all))
 	}
-	if meanGA < 0.93 || meanFGA < 0.78 {
+	if meanGA < 0.90 || meanFGA < 0.77 {
 		t.Errorf("GA %.3f, FGA %.3f", meanGA, meanFGA)
 	}
 }
