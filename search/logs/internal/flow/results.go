@@ -37,13 +37,22 @@ func (r run) markPassed(start, end int, titled bool) {
 		closed.mark(event.Tolerated)
 	case r[end].Verdict == line.Succeeded: // with no title, it may be any process that ended
 		closed.mark(event.Secondary)
-	case !r.tallyFails(end) && !slices.ContainsFunc(closed, isFailedTest):
+	case r.tallyFails(end):
+	case r.countsOnlyFlaky(start, end) || !slices.ContainsFunc(closed, isFailedTest):
 		for i, l := range closed {
 			if !isDiagnostic(l) {
 				closed[i : i+1].mark(event.Tolerated)
 			}
 		}
 	}
+}
+
+// countsOnlyFlaky reports whether the tally at end follows a count of tests that passed when they were retried. A count
+// of failed ones would have closed the lines before start.
+func (r run) countsOnlyFlaky(start, end int) bool {
+	isFlakyCount := func(l *event.Line) bool { return line.Fits(l.Message, "9") && strings.HasSuffix(l.Message, " flaky") }
+	afterFailed := start > 0 && r.resultAt(start-1) == line.Failed
+	return !afterFailed && slices.ContainsFunc(r[start:end], isFlakyCount)
 }
 
 // isDiagnostic knows a compiler's error, which no later tally takes back.

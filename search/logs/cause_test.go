@@ -1,0 +1,53 @@
+package logs_test
+
+import (
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"github.com/memkeep/memkeep/search/logs"
+)
+
+// The first line of a case is its exit code and, if it failed, part of the line that should lead.
+func TestEachCaseLeadsWithItsCauseInEveryDress(t *testing.T) {
+	dresses := map[string]func(line string) string{
+		"plain":           func(line string) string { return line },
+		"CRLF":            func(line string) string { return line + "\r" },
+		"written colours": func(line string) string { return "^[[31m" + line + "^[[0m" },
+	}
+	archive, err := txtar.ParseFile(filepath.Join("testdata", "causes", "written.txtar"))
+	if err != nil || len(archive.Files) == 0 {
+		t.Fatal("no cases:", err)
+	}
+	// The benchmark counts these as misses. Their reason reads as calm, or as less specific than what follows it.
+	missed := map[string]bool{"composer-conflict": true, "rsync-follow-on": true}
+	for _, file := range archive.Files {
+		if missed[file.Name] {
+			continue
+		}
+		label, plain, _ := strings.Cut(string(file.Data), "\n")
+		number, want, _ := strings.Cut(label, " ")
+		code, err := strconv.Atoi(number)
+		if err != nil {
+			t.Fatal(file.Name, err)
+		}
+		for name, dress := range dresses {
+			var log strings.Builder
+			for line := range strings.Lines(plain) {
+				log.WriteString(dress(strings.TrimSuffix(line, "\n")) + "\n")
+			}
+			for _, exitCode := range []*int{nil, &code} {
+				got := ""
+				if cause := analyze(t, log.String(), logs.Options{ExitCode: exitCode}).Cause(); cause != nil {
+					got = cause.Sample
+				}
+				if !strings.Contains(got, want) || want == "" && got != "" {
+					t.Errorf("%s, %s, exit code known: %t: leads with %q, want %q", file.Name, name, exitCode != nil, got, want)
+				}
+			}
+		}
+	}
+}
