@@ -27,7 +27,7 @@ func (r run) markNotices() {
 			r[i : i+1].mark(event.Tolerated)
 		case l.Message == "...ignoring": // Ansible, of the whole task
 			r[:i].mark(event.Tolerated)
-		case l.Message == "+ true", !l.Record && saysIgnored(notice):
+		case tracesTrue(l), !l.Record && saysIgnored(notice):
 			r.noticed(i).mark(event.Tolerated)
 		case saysRetrying(notice):
 			retried = append(retried, r.noticed(i)...)
@@ -39,6 +39,12 @@ func (r run) markNotices() {
 			r[i:].mark(event.Secondary)
 		}
 	}
+}
+
+// tracesTrue knows the shell's trace of "|| true", also in a trap or a subshell.
+func tracesTrue(l *event.Line) bool {
+	command, traced := strings.CutPrefix(l.Message, "+")
+	return traced && strings.TrimLeft(command, "+") == " true"
 }
 
 // noticeAt returns the ith message in lower case if it tells of a failure or follows one, or else nothing.

@@ -10,7 +10,7 @@ var phrases = [...]string{
 	"undefined reference", "undefined symbol", "multiple definition", "terminate called", "stack overflow", "illegal instruction",
 	"out of range", "out of bounds", "division by zero", "unknown authority", "unexpected eof", "bad file descriptor", "invalid argument",
 	"invalid read", "invalid write", "invalid command", "invalid option", "unknown command", "unrecognized option",
-	"went wrong", "no module named",
+	"went wrong", "no module named", "unbound variable",
 }
 
 func (v *vocabulary) addPhrases() {
