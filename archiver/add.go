@@ -86,7 +86,7 @@ func (s *State) admit(l schema.Learning, tier schema.Tier, action Action, reason
 func (s *State) Edit(edited schema.Learning, reason string) error {
 	old, _, err := s.need(edited.ID())
 	if err == nil {
-		s.edit(old, withOriginOf(edited, old), reason)
+		s.edit(old, s.withEditTimeNow(withOriginOf(edited, old), old), reason)
 	}
 	return err
 }

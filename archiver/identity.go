@@ -85,6 +85,16 @@ func (s *State) withEditTime(l schema.Learning) schema.Learning {
 	return l.With(schema.FieldEditedAt, schema.Time(latest(at, editedAt(l))))
 }
 
+// withEditTimeNow dates a new text at once, in any tier. By that, another clone tells an edit that goes back to an
+// earlier text from an old copy.
+func (s *State) withEditTimeNow(edited, old schema.Learning) schema.Learning {
+	if edited.Key() == old.Key() {
+		return edited
+	}
+	s.editTimes[old.ID()] = s.in.Now
+	return s.withEditTime(edited)
+}
+
 // editTimesOf returns when the text of each learning was last edited, as far as the records go back.
 func editTimesOf(records Records) map[string]time.Time {
 	times := map[string]time.Time{}

@@ -8,6 +8,7 @@ import (
 	"github.com/memkeep/memkeep/schema"
 	"github.com/memkeep/memkeep/workspace/internal/access"
 	"github.com/memkeep/memkeep/workspace/internal/markdown"
+	"github.com/memkeep/memkeep/workspace/internal/recall"
 	"github.com/memkeep/memkeep/workspace/internal/redact"
 	"github.com/memkeep/memkeep/workspace/internal/store"
 )
@@ -40,12 +41,17 @@ func (w *Workspace) contextOf(tx *store.Tx) markdown.Context {
 	c := markdown.Context{Memory: tx.Memory(), Rank: tx.ByWorth}
 	c.Archived, _ = ListOptions{}.count(tx)
 	c.Memory.Fields = redact.Value(c.Memory.Fields)
+	withOutcomes := recall.Outcomes(w.access)
 	for l, tier := range (ListOptions{Tier: schema.L2}).walk(tx) {
 		mayRead := tier == schema.L1 || tx.Config.Allows(w.access.Persona, schema.MaySearch)
 		if l.Hidden() || !tx.Config.Tiers[tier].IncludeInContext || !mayRead {
 			continue
 		}
-		if hasAgedOut(tx, l) {
+		record := l.Record()
+		if tier == schema.L1 { // to look up all of L2 in the error log would slow each session's start
+			record = withOutcomes(l).Record()
+		}
+		if hasAgedOut(tx, l) || record.Failing && !l.Pinned() {
 			continue
 		}
 		section := &c.Working

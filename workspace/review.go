@@ -112,7 +112,12 @@ func duplicateItems(tx *store.Tx, candidates []twinCandidate) []ReviewItem {
 			continue // so is the other, and somebody wants both
 		}
 		keep := Printable(candidates[pair.Keep].id)
-		item := learningItem(ReviewDuplicate, drop, "it says nearly the same as "+text.OneLine(keep, 60), "forget")
+		why := "it says nearly the same as " + text.OneLine(keep, 60)
+		kept, _, _ := tx.Find(candidates[pair.Keep].id)
+		if slices.ContainsFunc(drop.Errors(), func(message string) bool { return !slices.Contains(kept.Errors(), message) }) {
+			why += ", which lacks some of its errors (`edit --error` attaches them)"
+		}
+		item := learningItem(ReviewDuplicate, drop, why, "forget")
 		item.IDs = append(item.IDs, keep)
 		items = append(items, item)
 	}

@@ -67,7 +67,12 @@ func (w *Workspace) PromoteToUser(ctx context.Context, id string) (Added, error)
 		if l.Hidden() {
 			return &archiver.RuleError{Reason: id + " is forgotten: restore it first"}
 		}
-		stored, duplicate, err := tx.AddToUser(withoutProject(access.Redacted(l)))
+		copied := withoutProject(access.Redacted(l))
+		if earlier, ok := userCopyOf(tx, copied); ok && !earlier.Hidden() && earlier.Key() != copied.Key() {
+			added.ID = earlier.ID()
+			return tx.Edit(earlier.With(schema.FieldResolution, copied.Get(schema.FieldResolution)), "it was copied again from "+id)
+		}
+		stored, duplicate, err := tx.AddToUser(copied)
 		added.ID, added.Duplicate = stored.ID(), duplicate
 		return err
 	})
@@ -76,6 +81,28 @@ func (w *Workspace) PromoteToUser(ctx context.Context, id string) (Added, error)
 	}
 	added.Changes = changes
 	return added, nil
+}
+
+// userCopyOf returns the user's copy of a learning, whose resolution may have been edited since.
+func userCopyOf(tx *store.Tx, l schema.Learning) (schema.Learning, bool) {
+	for other, scope := range tx.Others() {
+		if scope == ScopeUser && other.Pattern() == l.Pattern() && archiver.SameOrigin(other, l) {
+			return other, true
+		}
+	}
+	return schema.Learning{}, false
+}
+
+// warnOfUserCopy follows a purge, which leaves the copy that other projects may rely on.
+func (w *Workspace) warnOfUserCopy(purged schema.Learning) {
+	var copied schema.Learning
+	_ = w.access.Quiet().View(access.Anyone, func(tx *store.Tx) error { // or it cannot be told
+		copied, _ = userCopyOf(tx, purged)
+		return nil
+	})
+	if !copied.IsZero() {
+		w.access.Warnf("your own scope holds a copy of the purged learning; `memkeep purge %s --yes` erases that too", access.InCommand(copied.ID()))
+	}
 }
 
 // withoutProject returns a learning without the fields that mean something only in the project that it comes from.
@@ -116,6 +143,8 @@ func (w *Workspace) eraseInSiblings(ctx context.Context, purged schema.Learning)
 		held := false
 		_ = h.Store.View(store.Env{Config: schema.DefaultConfig(), Now: h.Now}, func(tx *store.Tx) error { // or it cannot be told
 			_, held = tx.FindContent(purged.Key())
+			earlier, _, hasID := tx.Find(purged.ID())
+			held = held || hasID && archiver.SameOrigin(earlier, purged)
 			return nil
 		})
 		if held {

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/memkeep/memkeep/internal/gittest"
 	"github.com/memkeep/memkeep/schema"
@@ -283,6 +284,43 @@ func TestPurgeReachesTheWorktreeThatHoldsTheLearning(t *testing.T) {
 
 	again := a.add("zeppelin stalls")
 	main.finds("zeppelin", again+" repository")
+}
+
+func (tr tree) reword(id, resolution string) {
+	tr.t.Helper()
+	tr.changed(tr.open().Edit(tr.t.Context(), id, workspace.Edit{Resolution: &resolution}))
+}
+
+func TestPurgeNamesTheCopiesThatItLeaves(t *testing.T) {
+	main := newRepository(t, false)
+	a := main.sibling("a")
+	id := a.add("zeppelin stalls")
+	for _, resolution := range []string{"vent the balast", "vent the ballast"} {
+		main.reword(id, resolution)
+		copied, err := main.open().PromoteToUser(t.Context(), id)
+		if err != nil || copied.ID != "USR-1" {
+			t.Fatalf("copied as %s: %v", copied.ID, err)
+		}
+	}
+	main.changed(main.open().Purge(t.Context(), id))
+	main.finds("ballast", "USR-1 user")
+	if warnings := strings.Join(*main.warnings, "\n"); !strings.Contains(warnings, a.root) || !strings.Contains(warnings, "purge USR-1") {
+		t.Errorf("the warnings are %q", warnings)
+	}
+}
+
+func TestAColleaguesEditBackToAnEarlierTextStands(t *testing.T) {
+	main := newRepository(t, false)
+	main.reword("LRN-1", "kick it")
+	gittest.Commit(t, main.root)
+	clone := filepath.Join(t.TempDir(), "clone")
+	gittest.Run(t, main.root, "clone", "-q", ".", clone)
+	colleague, err := workspace.Open(clone, workspace.Options{Now: func() time.Time { return time.Now().Add(time.Minute) }})
+	main.check(err)
+	main.changed(colleague.Edit(t.Context(), "LRN-1", workspace.Edit{Resolution: new("replace gadget1")}))
+	gittest.Commit(t, clone)
+	gittest.Run(t, main.root, "pull", "-q", "--ff-only", clone, "main")
+	main.finds("gadget1", "LRN-1 workspace")
 }
 
 func TestPromoteCopiesASiblingsLearningToThisBranch(t *testing.T) {

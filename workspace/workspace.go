@@ -80,7 +80,7 @@ func isRoot(dir string) bool {
 }
 
 func noWorkspace(where string, args ...any) error {
-	return access.Fail(ErrNoWorkspace, "run `memkeep init` in the project's root, or name that with --dir",
+	return access.Fail(ErrNoWorkspace, "run `memkeep setup HOST` or `memkeep init` in the project's root, or name that with --dir",
 		"find a workspace: no %s folder in %s", access.FolderName, fmt.Sprintf(where, args...))
 }
 

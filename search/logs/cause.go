@@ -18,6 +18,11 @@ func (r *Report) Cause() *Cluster {
 	return &r.Clusters[0]
 }
 
+// silentFailure stands for the cause of a command that failed and has none.
+const silentFailure = "The command failed, and printed nothing"
+
+func (r *Report) failedSilently() bool { return r.Cause() == nil && r.options.outcome() == line.Failed }
+
 // outcome returns what the exit code says of the run.
 func (o Options) outcome() line.Verdict {
 	switch {

@@ -55,3 +55,12 @@ func TestEachCaseLeadsWithItsCauseInEveryDress(t *testing.T) {
 		}
 	}
 }
+
+func TestAFailedJobWithNoOutputIsNotCalledClean(t *testing.T) {
+	report := analyze(t, "", logs.Options{ExitCode: new(1)})
+	for _, got := range []string{report.Markdown(0), report.Annotations("")} {
+		if !strings.Contains(got, "failed, and printed nothing") {
+			t.Errorf("got %q", got)
+		}
+	}
+}

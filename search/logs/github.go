@@ -24,6 +24,9 @@ var (
 // have a reason or a fix of their own. Each carries its fixes, and the file and line that its event names. Paths under
 // root, the folder of the repository, are made relative to it.
 func (r *Report) Annotations(root string) string {
+	if r.failedSilently() {
+		return "::error title=Cause::" + silentFailure + "\n"
+	}
 	p := newPage(r, unlimited)
 	var b strings.Builder
 	for _, c := range p.mainErrors(maxAnnotations) {

@@ -24,11 +24,11 @@ func (m Matcher) ReadsLikeError(pattern string) bool {
 
 // Affinity says how likely a learning that is worded in any way is about a failure: the summed rarity of the words
 // that they share. The context is the command and the output around the message. A pattern that quotes a different
-// error of the same form has no affinity.
+// error of the same form, or names another code or port, has no affinity.
 func (m Matcher) Affinity(fix Fix, message, context string) float64 {
 	const sameForm = 0.4
 	verdict := m.matcher.Event([]string{message}, message, nil).Compare(fix.Pattern)
-	if verdict.Differs && verdict.Form >= sameForm {
+	if verdict.Contradicts || verdict.Differs && verdict.Form >= sameForm {
 		return 0
 	}
 	return m.matcher.Affinity(fix.Pattern, fix.Resolution, message, context)

@@ -15,7 +15,9 @@ const maxSummaryErrors = 5
 // code, so that none of it becomes a link, a mention or markup.
 func (r *Report) Markdown(budget int) string {
 	p := newPage(r, unlimited)
-	if r.Cause() == nil {
+	if r.failedSilently() {
+		p.printf("### %s\n\n", silentFailure)
+	} else if r.Cause() == nil {
 		p.printf("### No errors found\n\n")
 	}
 	for i, c := range p.mainErrors(maxSummaryErrors) {

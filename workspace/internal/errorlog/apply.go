@@ -23,6 +23,8 @@ type Step struct {
 	Line   shell.Line
 	Edited []string
 	Failed bool
+	// Interrupted is true if a signal or a time limit ended the command.
+	Interrupted bool
 	// Silent is true if the command printed nothing.
 	Silent bool
 	// Errors has the id of each error in the output. Cause is the first, and has no ID if it is not worth keeping.
@@ -136,6 +138,10 @@ func (a *applier) apply() {
 // settleOffers gives each fix that was tried its outcome.
 func (a *applier) settleOffers(ep *episode, worked bool) {
 	for _, offer := range ep.takeTried() {
+		if worked && offer.Broken {
+			ep.Helped = false
+			continue
+		}
 		if worked || !offer.Related {
 			a.tx.tally(a.step.Time, outcomeCounts(worked))
 		}

@@ -56,7 +56,7 @@ func TestADraftIsWhatClearedTheError(t *testing.T) {
 		"only since the last failure":    {[]string{"make ! E", "edit a.c", "make clean", "make ! E", "make deps", "make"}, "Run `make deps`"},
 		"not what failed":                {[]string{"make ! E", "apt install x ! F", "sudo apt install x", "make"}, "Run `sudo apt install x`"},
 		"a stash, for git":               {[]string{"git pull ! E", "git stash", "git pull"}, "Run `git stash`"},
-		"left running":                   {[]string{"make e2e ! E", "npm start &", "make e2e"}, "Run `npm start`"},
+		"left running":                   {[]string{"make e2e ! E", "npm start &", "make e2e"}, "Run `npm start &`"},
 		"a stand-in that cannot start": {
 			[]string{"pytest a.py ! E pytest: command not found", "python -m pytest a.py ! F No module named pytest", "bin/test a.py"},
 			"Run it as `bin/test a.py`",

@@ -20,6 +20,8 @@ type Offer struct {
 	Resolution string `json:"resolution"`
 	// Tried is true once a command that the resolution quotes was run.
 	Tried bool `json:"tried,omitempty"`
+	// Broken is true if the last such command failed itself, so that the fix is not why the error clears.
+	Broken bool `json:"broken,omitempty"`
 }
 
 // An episode is an error that a session has met and not yet cleared.
@@ -86,7 +88,7 @@ func (ep *episode) follow(step Step) (v verdict, rerun shell.Command) {
 	v = ep.judge(step, at)
 	ep.take(commands[:at], failed, true)
 	if failed.GoesFurther(rerun) {
-		ep.noteTried(rerun)
+		ep.noteTried(rerun, true)
 	}
 	return v, rerun
 }
@@ -103,11 +105,16 @@ func (ep *episode) findRerun(failed shell.Command, commands []shell.Command) int
 
 // judge decides by a step whose command at a position does the failed one's job.
 func (ep *episode) judge(step Step, at int) verdict {
-	if !step.Failed {
-		return cleared
-	}
 	if slices.Contains(step.Errors, ep.Error) {
 		return stayed
+	}
+	discardsResult := step.Silent && step.Line.HidesExit && slices.Contains(step.Line.Commands[at].Writes, "/dev/null")
+	lostAProgram := shell.SaysProgramIsMissing(step.Cause.Message) && !shell.SaysProgramIsMissing(ep.Message)
+	if step.Interrupted || discardsResult || lostAProgram {
+		return undecided
+	}
+	if !step.Failed {
+		return cleared
 	}
 	// Another error is progress, unless the job may never have started.
 	mayFail := func(c shell.Command) bool { return !c.Prepares() && !slices.Contains(ep.Along, c.Text) }
@@ -133,17 +140,20 @@ func (ep *episode) take(commands []shell.Command, failed shell.Command, passed b
 		if slices.Contains(ep.Along, c.Text) || c.Text == ep.Job {
 			continue
 		}
-		ep.noteTried(c)
+		ep.noteTried(c, passed)
 		isIdle := c.Reads() || c.Tests() || isBookkeeping
 		if passed && !isIdle && !onlyLooks {
-			ep.Attempt.add(&ep.Attempt.Commands, c.Text)
+			ep.Attempt.add(&ep.Attempt.Commands, c.AsTyped())
 		}
 	}
 }
 
-func (ep *episode) noteTried(c shell.Command) {
+func (ep *episode) noteTried(c shell.Command, passed bool) {
 	for i, offer := range ep.Offers {
-		ep.Offers[i].Tried = offer.Tried || c.IsQuotedIn(offer.Resolution)
+		if c.IsQuotedIn(offer.Resolution) {
+			ep.Offers[i].Tried = true
+			ep.Offers[i].Broken = !passed
+		}
 	}
 }
 

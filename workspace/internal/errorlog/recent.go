@@ -36,6 +36,8 @@ type Recent struct {
 	Last  time.Time `json:"last"`
 	// Related lists the learnings that were shown for it as related ones.
 	Related []schema.Key `json:"related,omitempty"`
+	// Solved is true if it has a known fix.
+	Solved bool `json:"solved,omitempty"`
 }
 
 // Recent returns the failures of a worktree in the half hour before a time, the latest first.
@@ -51,6 +53,8 @@ func (tx *Tx) noteRecent(worktree string, f Failure, at time.Time, offers []Offe
 	for _, offer := range offers {
 		if offer.Related {
 			latest.Related = append(latest.Related, offer.Key)
+		} else {
+			latest.Solved = true
 		}
 	}
 	all := []Recent{latest}

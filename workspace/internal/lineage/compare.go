@@ -30,8 +30,7 @@ func compare(parent, earlier, later schema.Memory) comparison {
 			continue
 		}
 		_, kept := inLater.byKey[l.Key()]
-		sameID, hasID := inLater.byID[l.ID()]
-		corrected := hasID && sameID.Pattern() == l.Pattern() && samePersona(earlier, later)
+		corrected := inLater.labels[label{l.ID(), l.Pattern()}] && samePersona(earlier, later)
 		if kept || corrected {
 			c.carries = true
 		} else {
@@ -112,14 +111,19 @@ func sameButForTime(a, b schema.Memory) bool {
 
 // An index finds the learnings of one version.
 type index struct {
-	byKey map[schema.Key]schema.Learning
-	byID  map[string]schema.Learning
+	byKey  map[schema.Key]schema.Learning
+	byID   map[string]schema.Learning
+	labels map[label]bool
 }
 
+// A label is what a learning keeps when its resolution is corrected. The id may be empty.
+type label struct{ id, pattern string }
+
 func indexOf(m schema.Memory) index {
-	ix := index{map[schema.Key]schema.Learning{}, map[string]schema.Learning{}}
+	ix := index{map[schema.Key]schema.Learning{}, map[string]schema.Learning{}, map[label]bool{}}
 	for _, l := range m.Learnings {
 		ix.byKey[l.Key()] = l
+		ix.labels[label{l.ID(), l.Pattern()}] = true
 		if id := l.ID(); id != "" {
 			ix.byID[id] = l
 		}

@@ -40,6 +40,7 @@ func TestWhatASaveContinues(t *testing.T) {
 		"a carried learning":             {saves: []string{base + " 2:b:y", base + " 2:b:y z=1"}, want: 1},
 		"a carried edit":                 {saves: []string{"1:a:y h=0 list=[1]", "1:b:y h=0 list=[1]"}, want: 1},
 		"a correction":                   {saves: []string{base + " 2:b:y", base + " 2:b:z"}, want: 1},
+		"a correction with no id":        {saves: []string{base + " :b:y", base + " :b:z"}, want: 1},
 		"the same from another persona":  {saves: []string{base + " 2:b:y", base + " 2:b:z" + other}},
 		"carried by another persona":     {saves: []string{base + " z=1", base + " z=1 y=1" + other}, want: 1, doubt: true},
 		"two writers trim":               {saves: []string{"2:b:y h=0 list=[1]", "2:c:y h=0 list=[1]"}, unstamped: true},

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 	"unicode/utf8"
 
@@ -139,8 +141,13 @@ func oneWord(name string) string {
 	return name
 }
 
-// quoted keeps stored text on one line and between quotes that it cannot close.
-func quoted(stored string, longest int) string { return strconv.Quote(text.Clip(stored, longest)) }
+// closingTag matches what could end the element in which a host hands memkeep's text to its model.
+var closingTag = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`</([A-Za-z][\w:-]*\s*>)`) })
+
+// quoted keeps stored text on one line, between quotes that it cannot close, and inside a host's tags.
+func quoted(stored string, longest int) string {
+	return closingTag().ReplaceAllString(strconv.Quote(text.Clip(stored, longest)), `<\/$1`)
+}
 
 // visible escapes what JSON leaves raw and a terminal or a reader could take for a line break.
 func visible(text string) string {

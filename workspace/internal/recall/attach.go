@@ -13,10 +13,11 @@ import (
 	"github.com/memkeep/memkeep/workspace/internal/store"
 )
 
-// A learning is about the latest failure from this affinity, and about an earlier one from the higher.
+// The affinity from which a learning is about a recent failure.
 const (
 	affinityToLatest  = 0.45
 	affinityToEarlier = 0.9
+	affinityToSolved  = 1.2 // more than any one plain word has
 )
 
 // WithRecentError returns a new learning with the message of the recent failure that it is about, if there is one.
@@ -56,7 +57,9 @@ func (m *memory) attach(ctx context.Context, l schema.Learning, recent []errorlo
 			return l // the pattern is that message
 		}
 		needed := affinityToEarlier
-		if i == 0 {
+		if failure.Solved {
+			needed = affinityToSolved
+		} else if i == 0 {
 			needed = affinityToLatest
 		}
 		if strength := matcher.Affinity(fix, failure.Message, failure.Context) / needed; strength > best {

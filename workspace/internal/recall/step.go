@@ -71,6 +71,7 @@ func (s Step) read(ctx context.Context, h *access.Handle) (reading, error) {
 		return r, err
 	}
 	r.step.Failed = exitCode != nil || report.Cause() != nil
+	r.step.Interrupted = exitCode != nil && isInterruption(*exitCode)
 	if report.Cause() == nil {
 		return r, nil
 	}
@@ -83,6 +84,11 @@ func (s Step) read(ctx context.Context, h *access.Handle) (reading, error) {
 		r.step.Cause.ID = ""
 	}
 	return r, nil
+}
+
+func isInterruption(exitCode int) bool {
+	const timedOut, sigint, sigkill, sigterm = 124, 130, 137, 143
+	return slices.Contains([]int{timedOut, sigint, sigkill, sigterm}, exitCode)
 }
 
 // exitCodeOf returns the code of a step that failed, or nil if only its output can tell. It reports false for a step

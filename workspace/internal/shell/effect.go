@@ -63,7 +63,10 @@ func (c Command) editedFiles() []string {
 	case c.Program == "rm":
 		return slices.DeleteFunc(operands, isNoCode)
 	case c.Program == "git" && c.verb() == "checkout":
-		return slices.DeleteFunc(operands, func(arg string) bool { return arg != "." && isNoCode(arg) })
+		if slices.Contains(operands, ".") {
+			return []string{""}
+		}
+		return slices.DeleteFunc(operands, isNoCode)
 	case c.Program == "git" && oneOf(c.verb(), "apply restore revert stash") && !c.Reads():
 		return []string{""}
 	}
@@ -86,7 +89,12 @@ func (c Command) Destroys() bool {
 		return true
 	case "git":
 		forces := oneOf(c.verb(), "push clean checkout switch branch") && c.hasLetter("fD")
-		if forces || c.hasAny("--hard --force --force-with-lease --delete clear") {
+		discardsEdits := c.verb() == "checkout" && c.hasAny("-- .") || c.verb() == "restore" && !c.hasAny("--staged")
+		if forces || discardsEdits || c.hasAny("--hard --force --force-with-lease --delete clear") {
+			return true
+		}
+	case "helm":
+		if c.verb() == "uninstall" {
 			return true
 		}
 	case "docker", "podman":

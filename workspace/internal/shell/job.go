@@ -49,6 +49,11 @@ func (c Command) CouldNotStart(message string) bool {
 	return false
 }
 
+// SaysProgramIsMissing reports whether a message is a shell's, about a program that it cannot find.
+func SaysProgramIsMissing(message string) bool {
+	return strings.Contains(message, "command not found") || strings.HasSuffix(message, ": not found")
+}
+
 // launcher returns the program that the shell starts, which may be an interpreter.
 func (c Command) launcher() string {
 	if i := slices.IndexFunc(c.Launch, func(word string) bool { return !isSetting(word) }); i >= 0 {

@@ -43,6 +43,14 @@ type Command struct {
 	inline bool // the program's code is in the command line
 }
 
+// AsTyped returns the text by which the command can be run again in the same way.
+func (c Command) AsTyped() string {
+	if c.Background {
+		return c.Text + " &"
+	}
+	return c.Text
+}
+
 // Parse reads a line of a POSIX shell or of bash. Any other line is taken as one command, split at its spaces.
 func Parse(text string) Line {
 	var line Line

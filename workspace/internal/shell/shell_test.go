@@ -55,11 +55,12 @@ func TestWhatACommandDoes(t *testing.T) {
 		"reads": {"ls -la", "git status", "git stash list", "sed -n 1,9p a.py", "kubectl get pods", "docker compose ps", "pip list | grep x",
 			"node --version", `python -c "import x"`, "grep -r x . > /dev/null", "for f in *.go; do wc $f; done"},
 		"edits source": {"echo x > a.py", "cat <<EOF >> a.go\nx\nEOF", "sed -i 's/a/b/' a.py", "perl -pi -e 's/a/b/' a.pl", "patch -p1 < fix.diff",
-			"git apply fix.diff", "git checkout -- a.py", "echo x | tee a.rs", "cp old.py a.py", "python3 - <<EOF\nopen('a','w').write('')\nEOF"},
+			"git apply fix.diff", "git checkout .", "git checkout -- a.py", "echo x | tee a.rs", "cp old.py a.py", "python3 - <<EOF\nopen('a','w').write('')\nEOF"},
 		"edits configuration": {"echo six >> requirements-dev.txt", "sed -i.bak 's/1/2/' package.json", "echo A=1 > .env"},
 		"acts": {"mkdir -p a", "touch a/__init__.py", "pip install six", "export A=1", "cp .env.example .env", "make deps > build.log",
 			"git pull --rebase", "go get example.com/a", "docker compose down", "chmod +x a.sh"},
-		"destroys": {"rm -rf node_modules", "git reset --hard", "git push -f", "git clean -fd", "terraform destroy", "terraform force-unlock 7",
+		"destroys": {"rm -rf node_modules", "git reset --hard", "git push -f", "git clean -fd", "git checkout -- yarn.lock", "helm uninstall app",
+			"terraform destroy", "terraform force-unlock 7",
 			"docker compose down -v", "kubectl delete pod a", `psql -c "DROP TABLE a"`, "sudo rm /var/lock/a", "find . -name '*.pyc' -delete"},
 	} {
 		for _, line := range lines {

@@ -112,7 +112,7 @@ func (a *app) printLearned(l workspace.Learned, transcripts int, dryRun bool) {
 	switch {
 	case transcripts == 0:
 		a.printf("found no transcripts of this project\n")
-		a.notef("next: `memkeep setup HOST` learns from new sessions, and `memkeep learn PATH` from transcripts kept elsewhere\n")
+		a.notef("next: `memkeep learn PATH` reads transcripts that are kept elsewhere; a host that is set up teaches memkeep as it works\n")
 		return
 	case l.Failures == 0:
 		a.printf("no new failures in %s\n", text.Plural(l.Sessions, "session"))

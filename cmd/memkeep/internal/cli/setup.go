@@ -172,7 +172,7 @@ func (a *app) printSetup(r setupResult, host hosts.Host, flags setupFlags) {
 	case len(r.Changes) == 0 && flags.remove:
 		a.printf("%s is not set up in %s\n", host.Title, r.Root)
 	case len(r.Changes) == 0:
-		a.printf("%s is set up already\n", host.Title)
+		a.printf("%s is set up already in %s; start it there\n", host.Title, r.Root)
 	}
 	for _, note := range r.Notes {
 		a.notef("note: %s\n", note)
@@ -181,6 +181,7 @@ func (a *app) printSetup(r setupResult, host hosts.Host, flags setupFlags) {
 		if filepath.IsAbs(r.Command) && r.Command != flags.command {
 			a.notef("note: the host runs %s; before you commit these files, put memkeep on the PATH and add --command memkeep\n", r.Command)
 		}
-		a.notef("next: %s\n", host.Next)
+		a.notef("next: in %s, %s\n", r.Root, host.Next)
+		a.notef("then: `memkeep learn` reads its past sessions here\n")
 	}
 }

@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/memkeep/memkeep/cmd/memkeep/internal/health"
 	"github.com/memkeep/memkeep/internal/text"
 	"github.com/memkeep/memkeep/schema"
 	"github.com/memkeep/memkeep/workspace"
@@ -26,17 +28,21 @@ func (a *app) statusCommand() *cobra.Command {
 			for _, problem := range status.Problems {
 				a.warnf("%s", problem)
 			}
-			return a.print(status, func() { a.printStatus(status) })
+			report, _ := w.State("health_status") // the status says why it cannot be read
+			return a.print(status, func() { a.printStatus(status, health.FailingChecks(report)) })
 		}),
 	}
 }
 
-func (a *app) printStatus(s workspace.Status) {
+func (a *app) printStatus(s workspace.Status, failing []string) {
 	row := func(name string, value any) { a.printf("%-11s %s\n", name, value) }
 	colour := map[schema.Health]style{schema.Healthy: green, schema.Critical: red}[schema.Health(s.Health)]
 	row("workspace", s.Root)
 	row("lately", describeActivity(s.Lately))
 	row("health", a.paint(cmp.Or(colour, yellow), oneLine(cmp.Or(s.Health, "not set"), 60)))
+	if len(failing) > 0 {
+		row("failing", a.paint(red, oneLine(strings.Join(failing, ", "), 300)))
+	}
 	row("infra lock", oneLine(s.Lock.String(), 300))
 	for _, lock := range s.Locks {
 		if lock.Name != workspace.InfraLockName {

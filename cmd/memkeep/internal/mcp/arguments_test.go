@@ -36,6 +36,7 @@ func TestArgumentsTakeTheTypesOfTheSchema(t *testing.T) {
 func TestToolsTakeStringsForOtherTypes(t *testing.T) {
 	c := connect(t, newRoot(t), "")
 	c.want("add_learning", `{"pattern": "stale build", "resolution": "make clean", "tags": "[\"make\"]"}`, "id", "LRN-1")
+	c.want("add_learning", `{"pattern": "slow shell", "resolution": "drop the plugin", "scope": "user"}`, "id", "USR-1")
 	c.want("get_learning", `{"id": 1}`, "fields.tags", `["make"]`)
 	c.want("analyze_logs", `{"text": "INFO started", "all": "true", "budget": "500"}`, "report", "started")
 	c.refuses("search_memory", `{"query": "x", "limit": 1e30}`, "Next: call again")

@@ -24,7 +24,7 @@ func addTools(r *registry, session *workspace.LockSession) {
 	add(r, addLearning, tool{
 		name: "add_learning", title: "Record a learning", effect: adds, idempotent: true,
 		description: "Record a fix or decision that another agent would want. Say where a secret lives, never its value.",
-		choices:     map[string][]string{"kind": workspace.Kinds(), "priority": {"P0", "P1", "P2", "P3"}},
+		choices:     map[string][]string{"kind": workspace.Kinds(), "priority": {"P0", "P1", "P2", "P3"}, "scope": {"workspace", "user"}},
 	})
 	add(r, editLearning, tool{
 		name: "edit_learning", title: "Correct a learning", effect: overwrites, idempotent: true,

@@ -23,6 +23,7 @@ type addInput struct {
 	Due        string   `json:"due,omitempty" jsonschema:"a deadline's date"`
 	Session    string   `json:"session,omitempty" jsonschema:"the session that a P3 note ends with"`
 	Supersedes string   `json:"supersedes,omitempty" jsonschema:"id of a learning that this one corrects"`
+	Scope      string   `json:"scope,omitempty" jsonschema:"user, if it holds in all of this person's projects"`
 }
 
 type addResult struct {
@@ -38,7 +39,7 @@ type addResult struct {
 func addLearning(ctx context.Context, w *workspace.Workspace, in addInput, out *addResult) (err error) {
 	draft := workspace.Draft{
 		Pattern: in.Pattern, Resolution: in.Resolution, Tags: in.Tags, Category: in.Category, Kind: in.Kind,
-		Priority: schema.Priority(in.Priority), Session: in.Session, Supersedes: in.Supersedes,
+		Priority: schema.Priority(in.Priority), Session: in.Session, Supersedes: in.Supersedes, Scope: workspace.Scope(in.Scope),
 	}
 	if in.Error != "" {
 		draft.Errors = []string{in.Error}

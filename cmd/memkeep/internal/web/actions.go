@@ -101,7 +101,8 @@ func (s *server) change(ctx context.Context, at place, action, id, seen string) 
 	return s.announce(at, outcome(action, changes)), nil
 }
 
-// keep forgets one of two twins, provided that the other is still there as the person has seen it.
+// keep forgets one of two twins, provided that both are as the person has seen them. The other takes over its tags and
+// the errors that it answered.
 func (s *server) keep(ctx context.Context, at place, form url.Values) (string, error) {
 	kept, err := s.workspace.Show(ctx, form.Get("kept"))
 	if err != nil {
@@ -109,6 +110,17 @@ func (s *server) keep(ctx context.Context, at place, form url.Values) (string, e
 	}
 	if form.Get("kept-seen") != fingerprint(kept.Learning) {
 		return "", errChanged(form.Get("kept"))
+	}
+	other, err := s.workspace.Show(ctx, form.Get("target"))
+	if err != nil {
+		return "", err
+	}
+	if form.Get("seen") != fingerprint(other.Learning) {
+		return "", errChanged(form.Get("target"))
+	}
+	inherited := workspace.Edit{Tags: other.Learning.Tags(), Errors: other.Learning.Errors()}
+	if _, err := s.workspace.Edit(ctx, form.Get("kept"), inherited); err != nil {
+		return "", err
 	}
 	return s.change(ctx, at, "forget", form.Get("target"), form.Get("seen"))
 }

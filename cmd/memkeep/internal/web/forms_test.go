@@ -94,11 +94,18 @@ func TestKeepingOneTwinNeverForgetsBoth(t *testing.T) {
 			"target": {other}, "seen": {fingerprint(s.learning(other))},
 		}
 	}
+	const answered = "Error: UPGRADE FAILED: context deadline exceeded"
+	if _, err := s.agent.Edit(t.Context(), "LRN-2", workspace.Edit{Errors: []string{answered}}); err != nil {
+		t.Fatal(err)
+	}
 	first, second := keep("LRN-1", "LRN-2"), keep("LRN-2", "LRN-1")
 	s.send(http.MethodPost, "/", first).is(http.StatusSeeOther)
 	s.send(http.MethodPost, "/", second).is(http.StatusConflict)
 	if s.learning("LRN-1").Hidden() {
 		t.Error("both are forgotten")
+	}
+	if got := s.learning("LRN-1").Errors(); len(got) != 1 || got[0] != answered {
+		t.Errorf("the twin that was kept answers %q", got)
 	}
 }
 

@@ -2,39 +2,14 @@ package web
 
 import (
 	"slices"
-	"strings"
-	"unicode"
 
+	"github.com/memkeep/memkeep/cmd/memkeep/internal/health"
 	"github.com/memkeep/memkeep/schema"
 )
 
-// verdicts gives the tone of the words that agents and probes report a check with.
-var verdicts = map[string]tone{
-	"up": good, "ok": good, "healthy": good, "ready": good, "running": good, "pass": good, "passing": good, "green": good,
-	"degraded": warning, "warn": warning, "warning": warning, "slow": warning, "unknown": warning, "yellow": warning,
-	"down": bad, "critical": bad, "error": bad, "fail": bad, "failed": bad, "failing": bad, "unhealthy": bad,
-	"unreachable": bad, "unavailable": bad, "offline": bad, "red": bad,
-}
-
-// toneOf reads a check's verdict from its first word, as in "DOWN (timeout)" or {"status": "DOWN"}. It may have none.
+// toneOf is empty for a check that gives no verdict.
 func toneOf(check schema.Value) tone {
-	if check.IsObject() {
-		check = check.Get("status")
-	}
-	words := strings.FieldsFunc(strings.ToLower(check.Text()), func(r rune) bool { return !unicode.IsLetter(r) })
-	if len(words) == 0 {
-		return ""
-	}
-	return verdicts[words[0]]
-}
-
-func countFailing(report schema.Value) (n int) {
-	for _, check := range report.Get("details").Members() {
-		if toneOf(check.Value) == bad {
-			n++
-		}
-	}
-	return n
+	return map[health.Verdict]tone{health.Passing: good, health.Doubtful: warning, health.Failing: bad}[health.VerdictOf(check)]
 }
 
 // healthChecks lists the details of a health report, the failing ones first, and then when it was made.

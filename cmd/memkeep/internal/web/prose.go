@@ -24,6 +24,8 @@ var (
 	bareCommand = regexp.MustCompile(`^((?:[Rr]un:? )?)((?:[a-z./~]|\w+=)[!-~]* [ -~]*(?:[!-~]?[^.:,;?!\s]| \.+|/\.\.\.))$`)
 	// proseWords are in nearly every sentence, and in hardly any command.
 	proseWords = strings.Fields("a an the to and or then with it is are was for of in on as at by from not use your this that again first when after before")
+	// adviceVerbs start a remedy in words, and name no common program.
+	adviceVerbs = strings.Fields("add check clear delete disable enable fix increase lower pin raise rebuild reduce remove restart retry set update upgrade")
 )
 
 // codeSpans splits a text at its commands: those in backticks, in a fenced block or after "$ ".
@@ -48,7 +50,7 @@ func resolutionSpans(resolution string) []span {
 	var spans []span
 	for line := range strings.Lines(resolution) {
 		m := bareCommand.FindStringSubmatch(strings.TrimSuffix(line, "\n"))
-		if m == nil || slices.ContainsFunc(strings.Fields(m[2]), isProseWord) {
+		if m == nil || readsAsProse(m[1], strings.Fields(m[2])) {
 			spans = append(spans, span{Text: line})
 			continue
 		}
@@ -57,7 +59,13 @@ func resolutionSpans(resolution string) []span {
 	return slices.DeleteFunc(spans, func(s span) bool { return s.Text == "" })
 }
 
-func isProseWord(word string) bool { return slices.Contains(proseWords, word) }
+// readsAsProse judges the words of a line that has the form of a command. After the label "Run:" they are one.
+func readsAsProse(label string, words []string) bool {
+	if strings.Contains(label, ":") {
+		return false
+	}
+	return slices.Contains(adviceVerbs, words[0]) || slices.ContainsFunc(words, func(word string) bool { return slices.Contains(proseWords, word) })
+}
 
 // excerptSpans sets the excerpt of a search result, whose backticks may lie in different pieces.
 func excerptSpans(e workspace.Excerpt) []span {

@@ -7,6 +7,8 @@ import (
 
 func TestCommandsInAResolution(t *testing.T) {
 	for text, want := range map[string]string{
+		"increase memory limit":           "increase memory limit",
+		"Run: git rebase --onto main a b": "Run: <git rebase --onto main a b>",
 		"Run `make gen`, then `make`":     "Run <make gen>, then <make>",
 		"First:\n```sh\na\nb\n```\nDone.": "First:[a\nb]Done.",
 		"Do this:\n$ npm ci\nand wait":    "Do this:[npm ci]and wait",

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/memkeep/memkeep/cmd/memkeep/internal/health"
 	"github.com/memkeep/memkeep/internal/text"
 	"github.com/memkeep/memkeep/schema"
 	"github.com/memkeep/memkeep/workspace"
@@ -64,12 +65,12 @@ func (r *pageBuilder) state() (*state, error) {
 	if err != nil {
 		return nil, err
 	}
-	health, _ := schema.ParseHealth(r.status.Health) // the alerts name a value that is none of the three
+	overall, _ := schema.ParseHealth(r.status.Health) // the alerts name a value that is none of the three
 	report := memory.Get("health_status")
 	handoff := memory.Get("context_handoff").With("infra_lock", "")
 	s := &state{
-		Health:     cmp.Or(strings.ToLower(string(health)), line(r.status.Health, shortLine), "not set"),
-		HealthTone: map[schema.Health]tone{schema.Healthy: good, schema.Degraded: warning, schema.Critical: bad}[health],
+		Health:     cmp.Or(strings.ToLower(string(overall)), line(r.status.Health, shortLine), "not set"),
+		HealthTone: map[schema.Health]tone{schema.Healthy: good, schema.Degraded: warning, schema.Critical: bad}[overall],
 		Notes:      line(report.Get("notes").Text(), longLine),
 		Checks:     r.healthChecks(report, most),
 		Handoff:    r.facts(handoff.Members(), most),
@@ -82,7 +83,7 @@ func (r *pageBuilder) state() (*state, error) {
 			s.NamedLocks = append(s.NamedLocks, r.lock(held))
 		}
 	}
-	if failing := countFailing(report); failing > 0 && s.HealthTone == good {
+	if failing := len(health.FailingChecks(report)); failing > 0 && s.HealthTone == good {
 		s.Health += ", but " + text.Plural(failing, "check") + " failing"
 		s.HealthTone = warning
 	}

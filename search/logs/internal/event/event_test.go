@@ -22,6 +22,12 @@ var cases = []struct {
 		"java.lang.IllegalStateException: start failed\n\tat a.B.run(B.java:4)\nCaused by: java.net.BindException: Address already in use\n\tat a.C.bind(C.java:9)\ndone",
 		[]int{1, 1, 1, 1, 5}, 3,
 	},
+	{
+		"a Python exception that only wraps another",
+		"Traceback (most recent call last):\n  File \"a.py\", line 2, in main\nKeyError: 'port'\n\nThe above exception was the direct cause of the following exception:\n\n" +
+			"Traceback (most recent call last):\n  File \"a.py\", line 4, in main\nRuntimeError: startup failed",
+		[]int{1, 1, 1, 1, 1, 1, 1, 1, 1}, 3,
+	},
 	{"a diagnostic", "a.c:3:9: error: 'y' undeclared\n    3 |   x = y;\n      |       ^\ndone", []int{1, 1, 1, 4}, 1},
 	{"a box", "╷\n│ Error: Invalid reference\n│ \n│ A reference needs an attribute.\n╵\ndone", []int{1, 1, 1, 1, 1, 6}, 2},
 	{

@@ -76,11 +76,14 @@ func (e *Event) continuesTraceback(l *Line) bool {
 	if l.Shape != line.Thrown && isOtherOutput {
 		return false
 	}
+	onlyWraps := e.causeRank == labelledReason && l.Specificity() != line.Specific // "raise StartError('failed') from e"
 	if e.head.Shape == line.Traceback || e.head.Shape == line.Frame || e.head == e.cause {
 		e.head = l
 	}
 	l.Strength = max(l.Strength, line.Certain)
-	e.setCause(l, labelledReason)
+	if !onlyWraps {
+		e.setCause(l, labelledReason)
+	}
 	e.state = thrown
 	return true
 }

@@ -8,8 +8,10 @@
 package match
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/memkeep/memkeep/search/internal/words"
 	"github.com/memkeep/memkeep/search/logs/internal/mask"
@@ -94,13 +96,16 @@ type Verdict struct {
 	Form float64
 	// Differs is true if the pattern is about another name, code, port or file, however alike the rest is.
 	Differs bool
+	// Contradicts is true if it differs by a code, an exception, a port or a quoted name.
+	Contradicts bool
 }
 
 // Compare judges one pattern, or one of a learning's errors.
 func (e *Event) Compare(text string) Verdict {
 	pattern := e.matcher.read(text)
 	held := newSet(pattern)
-	v := Verdict{Likeness: e.holds(pattern, held), Differs: e.contradicts(pattern)}
+	v := Verdict{Likeness: max(e.holds(pattern, held), e.holdsQuotation(text)), Contradicts: e.contradicts(pattern)}
+	v.Differs = v.Contradicts
 	longest := 0.0
 	for _, message := range e.messages {
 		a := align(pattern, message)
@@ -150,6 +155,24 @@ func (e *Event) holds(pattern []token, held set) float64 {
 	}
 	if share < 1 && e.hasOtherSubject(pattern, held) {
 		confidence *= scatteredShare
+	}
+	return confidence
+}
+
+// quotation matches several words that a writer has put in quotes.
+var quotation = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?:^|[ (])(?:'([^']+ [^']+)'|"([^"]+ [^"]+)"|` + "`([^`]+ [^`]+)`)")
+})
+
+// holdsQuotation returns how surely a message holds, word for word, a phrase that the pattern has in quotes. Its writer
+// has said which words are the error's, so the rest of the sentence does not count against them.
+func (e *Event) holdsQuotation(text string) (confidence float64) {
+	for _, groups := range quotation().FindAllStringSubmatch(text[:min(len(text), mask.MaxMessage)], -1) {
+		phrase := e.matcher.read(strings.Join(groups[1:], ""))
+		share, evidence := overlap(phrase, e.own, set{})
+		if share == 1 && len(filter(phrase, token.isContent)) > 1 && e.isAnchored(phrase) {
+			confidence = max(confidence, quoteConfidence*min(1, evidence/enough))
+		}
 	}
 	return confidence
 }

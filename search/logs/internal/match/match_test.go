@@ -147,3 +147,15 @@ func FuzzAnyTextMatchesItselfAsWellAsAnother(f *testing.F) {
 		}
 	})
 }
+
+func TestAPhraseInQuotesIsMatchedWithoutItsSentence(t *testing.T) {
+	const message = "vendor/modules.txt has inconsistent vendoring for three packages, and was written by an older toolchain"
+	for pattern, want := range map[string]bool{
+		"the nightly image stops with 'inconsistent vendoring' whenever somebody bumps a dependency by hand": true,
+		"the nightly image stops with 'inconsistent checksums' whenever somebody bumps a dependency by hand": false,
+	} {
+		if v := match.New(nil).Event([]string{message}, message, nil).Compare(pattern); isFix(v) != want {
+			t.Errorf("%q: got %+v", pattern, v)
+		}
+	}
+}

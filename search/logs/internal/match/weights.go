@@ -110,10 +110,10 @@ var lists = sync.OnceValue(func() wordLists {
 			update upgrade version remove add skip deprecate available check enable support provide need time
 			after before during due because instead first last all other another without out up like raise crash break give
 			say always never must just work fix change keep most recent port`, words.Stem),
-		verdicts: set(`error fail failure not no test run file use`, words.Stem),
+		verdicts: set(`error fail failure not no cannot test run file use`, words.Stem),
 		everyday: set(`package install module import server client app application dev home src lib bin usr config configuration user
 			project function class method object local connect data path folder service default option argument variable environment
-			require load write create delete current source api release change parent branch string number list`, words.Stem),
+			require load write create delete current source api release change parent branch string number list condition`, words.Stem),
 		connecting:  set(`connect connection econnrefused econnreset etimedout dial refused unreachable`, words.Stem),
 		unavailable: set(`such denied found find exist open stat access enoent eacces resolve locate load target readable`, words.Stem),
 		naming:      set(`module package image crate artifact`, words.Stem),

@@ -82,7 +82,7 @@ func (p Project) switchedOff(h hosts.Host) []Problem {
 			}
 			if value.String() == s.Off || value.IsArray() && strings.Contains(value.Raw, s.Off) {
 				problems = append(problems, Problem{
-					fmt.Sprintf("%s in %s turns memkeep off", s.Key, name), fmt.Sprintf("change %s in %s", s.Key, name), true,
+					fmt.Sprintf("%s in %s turns memkeep off", s.Key, name), fmt.Sprintf("change %s in %s, so that it does not hold %s", s.Key, name, s.Off), true,
 				})
 			}
 			break
