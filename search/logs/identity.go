@@ -1,6 +1,10 @@
 package logs
 
-import "github.com/memkeep/memkeep/search/logs/internal/match"
+import (
+	"strings"
+
+	"github.com/memkeep/memkeep/search/logs/internal/match"
+)
 
 // A Matcher answers questions about error messages by the rules with which [Report.Recall] matches them. It is for one
 // goroutine.
@@ -26,10 +30,26 @@ func (m Matcher) ReadsLikeError(pattern string) bool {
 // that they share. The context is the command and the output around the message. A pattern that quotes a different
 // error of the same form, or names another code or port, has no affinity.
 func (m Matcher) Affinity(fix Fix, message, context string) float64 {
-	const sameForm = 0.4
+	const (
+		sameForm, similarForm = 0.7, 0.4
+		// manyWords is the affinity from which a pattern of a similar form is rather an account in other words.
+		manyWords = 3
+	)
 	verdict := m.matcher.Event([]string{message}, message, nil).Compare(fix.Pattern)
-	if verdict.Contradicts || verdict.Differs && verdict.Form >= sameForm {
+	affinity := m.matcher.Affinity(fix.Pattern, fix.Resolution, withItsLine(message, context), context)
+	quotesAnother := verdict.Form >= sameForm || verdict.Form >= similarForm && affinity < manyWords
+	if verdict.Contradicts || verdict.Differs && quotesAnother {
 		return 0
 	}
-	return m.matcher.Affinity(fix.Pattern, fix.Resolution, message, context)
+	return affinity
+}
+
+// withItsLine returns the line of the context that holds the message, and may also name the file in which it came up.
+func withItsLine(message, context string) string {
+	for line := range strings.Lines(context) {
+		if strings.Contains(line, message) {
+			return line
+		}
+	}
+	return message
 }

@@ -50,12 +50,12 @@ func (m *memory) attach(ctx context.Context, l schema.Learning, recent []errorlo
 		return l
 	}
 	matcher := logs.NewMatcher(m.index.Rarity)
+	if _, met := logOf(m.handle).Read().Entry(errorID(matcher, l.Pattern())); met {
+		return l // the pattern is an error of its own
+	}
 	fix := logs.Fix{Pattern: l.Pattern(), Resolution: l.Resolution()}
 	best, message := 1.0, ""
 	for i, failure := range recent {
-		if failure.ID == errorID(matcher, l.Pattern()) {
-			return l // the pattern is that message
-		}
 		needed := affinityToEarlier
 		if failure.Solved {
 			needed = affinityToSolved

@@ -76,7 +76,11 @@ func failureOf(m logs.Matcher, report *logs.Report, command string) errorlog.Fai
 	for _, c := range report.Clusters[1:min(len(report.Clusters), maxErrors)] {
 		around = append(around, text.ClipBytes(c.Sample, maxContext/5))
 	}
-	f.Context = text.ClipBytes(text.Squeeze(strings.Join(around, "\n")), maxContext)
+	var lines []string
+	for line := range strings.Lines(strings.Join(around, "\n")) {
+		lines = append(lines, text.Squeeze(line))
+	}
+	f.Context = text.ClipBytes(strings.Join(lines, "\n"), maxContext)
 	return f
 }
 

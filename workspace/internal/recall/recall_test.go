@@ -94,6 +94,17 @@ func TestAnotherErrorIsNotAttached(t *testing.T) {
 	}
 }
 
+func TestAPatternThatIsAnEarlierErrorGetsNoOther(t *testing.T) {
+	const earlier = "error: the ledger is locked by another importer"
+	p := newProject(t)
+	p.run("s", "make import", earlier, 1)
+	p.now = p.now.Add(time.Hour)
+	p.run("s", "make import", "error: the importer found a ledger from 1999", 1)
+	if got := p.add(earlier, "wait for it").Errors; len(got) > 0 {
+		t.Errorf("attached %q", got)
+	}
+}
+
 func TestARunThatProvesNothingLeavesNoDraft(t *testing.T) {
 	for _, rerun := range []struct {
 		command, output string

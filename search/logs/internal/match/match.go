@@ -22,7 +22,8 @@ const Sure = 0.6
 
 const (
 	// enough is the weight of shared tokens below which a match may be chance.
-	enough = 2.4
+	enough         = 2.4
+	enoughInQuotes = 1.6
 	// pairBonus is added to that weight for two tokens that are neighbours in both texts.
 	pairBonus = 0.5
 	// detailShare is what a token counts for if only the event's details hold it.
@@ -104,7 +105,7 @@ type Verdict struct {
 func (e *Event) Compare(text string) Verdict {
 	pattern := e.matcher.read(text)
 	held := newSet(pattern)
-	v := Verdict{Likeness: max(e.holds(pattern, held), e.holdsQuotation(text)), Contradicts: e.contradicts(pattern)}
+	v := Verdict{Likeness: e.holds(pattern, held), Form: e.holdsQuotation(text), Contradicts: e.contradicts(pattern)}
 	v.Differs = v.Contradicts
 	longest := 0.0
 	for _, message := range e.messages {
@@ -113,7 +114,7 @@ func (e *Event) Compare(text string) Verdict {
 		longest = max(longest, quote.weight)
 		share, evidence := overlap(message, held, set{})
 		v.Likeness = max(v.Likeness, wholeConfidence*share*share*min(1, evidence/(2*enough)), quote.confidence(message, pattern))
-		v.Form = max(v.Form, quote.confidence(filter(message, func(t token) bool { return t.kind != name || held.has(t) }), pattern))
+		v.Form = max(v.Form, quote.confidence(withoutOtherNames(message, held), withoutOtherNames(pattern, e.own)))
 		v.Differs = v.Differs || e.swapsSubject(a)
 	}
 	for _, line := range e.detailLines {
@@ -132,6 +133,10 @@ func (e *Event) Compare(text string) Verdict {
 	}
 	v.Form = max(v.Form, v.Likeness)
 	return v
+}
+
+func withoutOtherNames(tokens []token, other set) []token {
+	return filter(tokens, func(t token) bool { return t.kind != name || other.has(t) })
 }
 
 func contentWeight(tokens []token) float64 {
@@ -165,13 +170,14 @@ var quotation = sync.OnceValue(func() *regexp.Regexp {
 })
 
 // holdsQuotation returns how surely a message holds, word for word, a phrase that the pattern has in quotes. Its writer
-// has said which words are the error's, so the rest of the sentence does not count against them.
+// has said which words are the error's, so the rest of the sentence does not count against them. That makes it related
+// and no more, since many errors say 'permission denied'.
 func (e *Event) holdsQuotation(text string) (confidence float64) {
 	for _, groups := range quotation().FindAllStringSubmatch(text[:min(len(text), mask.MaxMessage)], -1) {
 		phrase := e.matcher.read(strings.Join(groups[1:], ""))
 		share, evidence := overlap(phrase, e.own, set{})
 		if share == 1 && len(filter(phrase, token.isContent)) > 1 && e.isAnchored(phrase) {
-			confidence = max(confidence, quoteConfidence*min(1, evidence/enough))
+			confidence = max(confidence, quoteConfidence*min(1, evidence/enoughInQuotes))
 		}
 	}
 	return confidence

@@ -154,7 +154,7 @@ func TestAPhraseInQuotesIsMatchedWithoutItsSentence(t *testing.T) {
 		"the nightly image stops with 'inconsistent vendoring' whenever somebody bumps a dependency by hand": true,
 		"the nightly image stops with 'inconsistent checksums' whenever somebody bumps a dependency by hand": false,
 	} {
-		if v := match.New(nil).Event([]string{message}, message, nil).Compare(pattern); isFix(v) != want {
+		if v := match.New(nil).Event([]string{message}, message, nil).Compare(pattern); v.Form >= match.Sure != want {
 			t.Errorf("%q: got %+v", pattern, v)
 		}
 	}

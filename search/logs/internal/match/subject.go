@@ -3,6 +3,8 @@ package match
 import (
 	"slices"
 	"strings"
+
+	"github.com/memkeep/memkeep/search/internal/words"
 )
 
 // fileReach is how many tokens may lie between a file and the word that says it cannot be had.
@@ -41,6 +43,9 @@ func markSubjects(tokens []token) {
 
 // mentions reports whether the token, or a part of it, is one of the terms.
 func (t token) mentions(terms map[string]bool) bool {
+	if t.kind == code {
+		return terms[words.Stem(t.key)]
+	}
 	return terms[t.key] || t.kind == exception && slices.ContainsFunc(t.parts, func(part string) bool { return terms[part] })
 }
 
