@@ -64,3 +64,18 @@ func TestAFailedJobWithNoOutputIsNotCalledClean(t *testing.T) {
 		}
 	}
 }
+
+func TestTheModelIsGivenTheSentencesAroundTheCause(t *testing.T) {
+	const log = "applying the plan to staging\nError: no backend is configured\nrun init to set one up\nbye\n"
+	var asked string
+	err := analyze(t, log, logs.Options{}).Recall(1, logs.Memory{
+		Search: func(string) ([]logs.Candidate, error) { return nil, nil },
+		SearchByMeaning: func(words string) ([]logs.Candidate, error) {
+			asked = words
+			return nil, nil
+		},
+	})
+	if want := "Error: no backend is configured\napplying the plan to staging\nrun init to set one up"; err != nil || asked != want {
+		t.Errorf("asked about %q, want %q: %v", asked, want, err)
+	}
+}

@@ -54,7 +54,8 @@ type Candidate struct {
 type Memory struct {
 	// Search is given an event's own words, redacted and without header or frames, and returns the nearest learnings.
 	Search func(words string) ([]Candidate, error)
-	// SearchByMeaning does the same with a model. It is asked only about a cause that has no known fix.
+	// SearchByMeaning does the same with a model. It is asked only about a cause that has no known fix, and is
+	// given the sentences around it too.
 	SearchByMeaning func(words string) ([]Candidate, error)
 	// Rarity says from 0 to 1 how rare a search term is among the learnings. It is asked only after a search.
 	Rarity func(term string) float64

@@ -5,6 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/memkeep/memkeep/internal/text"
+	"github.com/memkeep/memkeep/search/logs/internal/line"
+	"github.com/memkeep/memkeep/search/logs/internal/mask"
 	"github.com/memkeep/memkeep/search/logs/internal/match"
 )
 
@@ -12,14 +15,16 @@ import (
 const (
 	relatedByLikeness = 0.55
 	relatedBySearch   = 0.5
-	relatedByMeaning  = 0.5
+	relatedByMeaning  = 0.54
+	// wordsInMeaning is the share of the search's confidence that adds to the similarity: two weak signs make a fair one.
+	wordsInMeaning = 0.5
 )
 
 // relate fills the Related learnings of the cause, from those that a search by words has found and those near in meaning.
 func (r *Report) relate(matcher *match.Matcher, memory Memory, candidates []Candidate) error {
 	cause := r.Cause()
 	if memory.SearchByMeaning != nil {
-		near, err := memory.SearchByMeaning(strings.Join(r.messages(cause), "\n"))
+		near, err := memory.SearchByMeaning(r.passage(cause))
 		if err != nil {
 			return err
 		}
@@ -42,6 +47,25 @@ func (r *Report) relate(matcher *match.Matcher, memory Memory, candidates []Cand
 	return nil
 }
 
+// passage returns the words of the cause and the sentences around it. Those often say what was being done, and what to
+// do, which is how a learning in other words tells of it.
+func (r *Report) passage(cause *Cluster) string {
+	const linesBefore, linesAfter, fewestSpaces = 6, 8, 3
+	own := strings.Join(r.messages(cause), "\n")
+	file, _ := r.locate(r.cause.Number)
+	from := max(r.cause.Number-linesBefore, file.FirstLine)
+	to := min(r.cause.Number+linesAfter+1, file.FirstLine+file.Lines)
+	sentences := []string{own}
+	for _, l := range r.kept[keptFrom(r.kept, from):keptFrom(r.kept, to)] {
+		words := r.options.Redact(text.ClipWords(l.Words(), mask.MaxMessage))
+		isStack := l.Shape == line.Frame || l.Shape == line.Traceback
+		if !isStack && strings.Count(words, " ") >= fewestSpaces && !strings.Contains(own, words) {
+			sentences = append(sentences, words)
+		}
+	}
+	return strings.Join(sentences, "\n")
+}
+
 // withOthers adds to the candidates for the words of the cause those of another search, and what that knows of their meaning.
 func withOthers(byWords, others []Candidate) []Candidate {
 	for _, c := range others {
@@ -57,5 +81,6 @@ func withOthers(byWords, others []Candidate) []Candidate {
 
 // relatedness is 1 or more for a learning that is worth showing.
 func (j judged) relatedness() float64 {
-	return max(j.alike/relatedByLikeness, j.Confidence/relatedBySearch, j.Similarity/relatedByMeaning)
+	meaning := j.Similarity + wordsInMeaning*j.Confidence
+	return max(j.alike/relatedByLikeness, j.Confidence/relatedBySearch, meaning/relatedByMeaning)
 }
