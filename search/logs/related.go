@@ -15,9 +15,7 @@ import (
 const (
 	relatedByLikeness = 0.55
 	relatedBySearch   = 0.5
-	relatedByMeaning  = 0.54
-	// wordsInMeaning is the share of the search's confidence that adds to the similarity: two weak signs make a fair one.
-	wordsInMeaning = 0.5
+	relatedByMeaning  = 0.52 // below this, learnings about other things rise much faster than right ones
 )
 
 // relate fills the Related learnings of the cause, from those that a search by words has found and those near in meaning.
@@ -81,6 +79,5 @@ func withOthers(byWords, others []Candidate) []Candidate {
 
 // relatedness is 1 or more for a learning that is worth showing.
 func (j judged) relatedness() float64 {
-	meaning := j.Similarity + wordsInMeaning*j.Confidence
-	return max(j.alike/relatedByLikeness, j.Confidence/relatedBySearch, meaning/relatedByMeaning)
+	return max(j.alike/relatedByLikeness, j.Confidence/relatedBySearch, j.Similarity/relatedByMeaning)
 }
