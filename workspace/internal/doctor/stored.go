@@ -47,7 +47,7 @@ func Files(_ context.Context, e *Exam) string {
 		e.reportUnreadable(err)
 	}
 	if _, err := locks.Granted(e.Access); err != nil {
-		e.Report(Problem, "`memkeep lock list` says how to mend it", "the locks cannot be read: %v", err)
+		e.Report(Problem, access.Hint(err), "the locks cannot be read: %v", err)
 	}
 	if kept := e.Access.Store.Quarantined(); len(kept) > 0 {
 		e.Report(Warning, "once you have looked: rm -r "+e.shellPath(e.Access.Store.Local("quarantine")),

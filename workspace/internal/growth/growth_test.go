@@ -1,4 +1,4 @@
-package workspace_test
+package growth_test
 
 import (
 	"fmt"
@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	_ "github.com/memkeep/memkeep/internal/nouserdata"
 	"github.com/memkeep/memkeep/schema"
 	"github.com/memkeep/memkeep/workspace"
 )

@@ -1,4 +1,4 @@
-package workspace_test
+package sidecar_test
 
 import (
 	"context"
@@ -15,6 +15,7 @@ import (
 	"github.com/gofrs/flock"
 	"github.com/rs/zerolog"
 
+	_ "github.com/memkeep/memkeep/internal/nouserdata"
 	"github.com/memkeep/memkeep/schema"
 	"github.com/memkeep/memkeep/workspace"
 )
@@ -240,4 +241,11 @@ func TestPurgeBesideAWatchLeavesNoText(t *testing.T) {
 	if w.stop(); holders() != nil {
 		t.Errorf("after a stale copy, purged text is in %v", holders())
 	}
+}
+
+func succeed[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
 }
