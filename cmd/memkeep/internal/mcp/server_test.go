@@ -36,7 +36,9 @@ func must(t *testing.T, err error) {
 
 func newServer(t *testing.T, root, persona string) Server {
 	cache := t.TempDir() // which holds no model
-	getenv := func(name string) string { return map[string]string{"XDG_CACHE_HOME": cache, "XDG_DATA_HOME": cache}[name] }
+	getenv := func(name string) string {
+		return map[string]string{"XDG_CACHE_HOME": cache, "XDG_DATA_HOME": cache}[name]
+	}
 	return Server{Version: "test", Open: func(roots []string, warn func(string)) (*workspace.Workspace, error) {
 		return workspace.Open(append(roots, root)[0], workspace.Options{Persona: persona, Warn: warn, Getenv: getenv})
 	}}
