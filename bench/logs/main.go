@@ -37,7 +37,7 @@ func main() {
 }
 
 func run(args []string, verbose bool) error {
-	usage := errors.New("usage: go run ./bench/logs [-v] grouping|failures|speed|fixes|generate DIR [LEARNINGS...], or causes [CASES.txtar...]")
+	usage := errors.New("usage: go run ./bench/logs [-v] grouping|failures|speed|fixes|generate DIR [LEARNINGS...], or causes CASES.txtar [MORE...]")
 	if len(args) < 2 {
 		return usage
 	}
