@@ -47,11 +47,11 @@ func (w *Workspace) contextOf(tx *store.Tx) markdown.Context {
 		if l.Hidden() || !tx.Config.Tiers[tier].IncludeInContext || !mayRead {
 			continue
 		}
-		record := l.Record()
+		judged := l
 		if tier == schema.L1 { // to look up all of L2 in the error log would slow each session's start
-			record = withOutcomes(l).Record()
+			judged = withOutcomes(l)
 		}
-		if hasAgedOut(tx, l) || record.Failing && !l.Pinned() {
+		if hasAgedOut(tx, l) || !l.Pinned() && judged.Record().Failing {
 			continue
 		}
 		section := &c.Working

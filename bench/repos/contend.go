@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -33,9 +34,7 @@ func (b bench) contend() error {
 	}
 	patterns := map[string]string{}
 	for _, own := range added {
-		for id, pattern := range own {
-			patterns[id] = pattern
-		}
+		maps.Copy(patterns, own)
 	}
 	givenTwice := len(dirs)*turns - len(patterns)
 	unseen, err := b.unseen(dirs, patterns)

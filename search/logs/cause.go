@@ -62,6 +62,13 @@ func (r *Report) keptOf(f File) []excerpt.Line {
 	return r.kept[keptFrom(r.kept, f.FirstLine):keptFrom(r.kept, f.FirstLine+f.Lines)]
 }
 
+// keptAround returns the kept lines near the one with a number, within its input.
+func (r *Report) keptAround(number, before, after int) []excerpt.Line {
+	file, _ := r.locate(number)
+	kept := r.keptOf(file)
+	return kept[keptFrom(kept, number-before):keptFrom(kept, number+after+1)]
+}
+
 // eventOf returns the kept lines of the event that l is part of.
 func (r *Report) eventOf(l *excerpt.Line) []*excerpt.Line {
 	var lines []*excerpt.Line

@@ -225,10 +225,8 @@ func (r *Report) messages(c *Cluster) []string {
 
 // neighbours returns the lines around the start of a cluster's first event, as far as they were kept.
 func (r *Report) neighbours(c *Cluster) []string {
-	file, _ := r.locate(c.FirstLine)
-	from, to := max(c.FirstLine-nearLines, file.FirstLine), min(c.FirstLine+nearLines+1, file.FirstLine+file.Lines)
 	var texts []string
-	for _, l := range r.kept[keptFrom(r.kept, from):keptFrom(r.kept, to)] {
+	for _, l := range r.keptAround(c.FirstLine, nearLines, nearLines) {
 		texts = append(texts, r.options.Redact(text.ClipWords(l.Text, mask.MaxMessage)))
 	}
 	return texts

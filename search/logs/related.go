@@ -50,11 +50,8 @@ func (r *Report) relate(matcher *match.Matcher, memory Memory, candidates []Cand
 func (r *Report) passage(cause *Cluster) string {
 	const linesBefore, linesAfter, fewestSpaces = 6, 8, 3
 	own := strings.Join(r.messages(cause), "\n")
-	file, _ := r.locate(r.cause.Number)
-	from := max(r.cause.Number-linesBefore, file.FirstLine)
-	to := min(r.cause.Number+linesAfter+1, file.FirstLine+file.Lines)
 	sentences := []string{own}
-	for _, l := range r.kept[keptFrom(r.kept, from):keptFrom(r.kept, to)] {
+	for _, l := range r.keptAround(r.cause.Number, linesBefore, linesAfter) {
 		words := r.options.Redact(text.ClipWords(l.Words(), mask.MaxMessage))
 		isStack := l.Shape == line.Frame || l.Shape == line.Traceback
 		if !isStack && strings.Count(words, " ") >= fewestSpaces && !strings.Contains(own, words) {

@@ -28,8 +28,10 @@ func (a *app) statusCommand() *cobra.Command {
 			for _, problem := range status.Problems {
 				a.warnf("%s", problem)
 			}
-			report, _ := w.State("health_status") // the status says why it cannot be read
-			return a.print(status, func() { a.printStatus(status, health.FailingChecks(report)) })
+			return a.print(status, func() {
+				report, _ := w.State("health_status") // the status says why it cannot be read
+				a.printStatus(status, health.FailingChecks(report))
+			})
 		}),
 	}
 }

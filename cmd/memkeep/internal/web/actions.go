@@ -101,28 +101,29 @@ func (s *server) change(ctx context.Context, at place, action, id, seen string) 
 	return s.announce(at, outcome(action, changes)), nil
 }
 
-// keep forgets one of two twins, provided that both are as the person has seen them. The other takes over its tags and
-// the errors that it answered.
+// keep forgets one of two twins, provided that both are as the person has seen them. The one that stays takes over the
+// other's tags and the errors that it answered.
 func (s *server) keep(ctx context.Context, at place, form url.Values) (string, error) {
-	kept, err := s.workspace.Show(ctx, form.Get("kept"))
+	if _, err := s.asSeen(ctx, form.Get("kept"), form.Get("kept-seen")); err != nil {
+		return "", err
+	}
+	other, err := s.asSeen(ctx, form.Get("target"), form.Get("seen"))
 	if err != nil {
 		return "", err
 	}
-	if form.Get("kept-seen") != fingerprint(kept.Learning) {
-		return "", errChanged(form.Get("kept"))
-	}
-	other, err := s.workspace.Show(ctx, form.Get("target"))
-	if err != nil {
-		return "", err
-	}
-	if form.Get("seen") != fingerprint(other.Learning) {
-		return "", errChanged(form.Get("target"))
-	}
-	inherited := workspace.Edit{Tags: other.Learning.Tags(), Errors: other.Learning.Errors()}
-	if _, err := s.workspace.Edit(ctx, form.Get("kept"), inherited); err != nil {
+	if _, err := s.workspace.Edit(ctx, form.Get("kept"), workspace.Edit{Tags: other.Tags(), Errors: other.Errors()}); err != nil {
 		return "", err
 	}
 	return s.change(ctx, at, "forget", form.Get("target"), form.Get("seen"))
+}
+
+// asSeen returns a learning, or an error if it no longer has the fingerprint that the page showed.
+func (s *server) asSeen(ctx context.Context, id, seen string) (schema.Learning, error) {
+	shown, err := s.workspace.Show(ctx, id)
+	if err == nil && seen != fingerprint(shown.Learning) {
+		err = errChanged(id)
+	}
+	return shown.Learning, err
 }
 
 // fingerprint tells apart the forms of a learning on which one action would mean different things: restoring a hidden

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/memkeep/memkeep/cmd/memkeep/internal/health"
@@ -14,9 +15,9 @@ func toneOf(check schema.Value) tone {
 
 // healthChecks lists the details of a health report, the failing ones first, and then when it was made.
 func (r *pageBuilder) healthChecks(report schema.Value, limit int) []fact {
-	urgency := map[tone]int{bad: 2, warning: 1}
+	urgency := func(check schema.Member) health.Verdict { return max(health.VerdictOf(check.Value), health.Passing) }
 	checks := report.Get("details").Members()
-	slices.SortStableFunc(checks, func(a, b schema.Member) int { return urgency[toneOf(b.Value)] - urgency[toneOf(a.Value)] })
+	slices.SortStableFunc(checks, func(a, b schema.Member) int { return cmp.Compare(urgency(b), urgency(a)) })
 	facts := r.facts(checks, limit)
 	for i := range facts {
 		facts[i].Tone = toneOf(facts[i].value)

@@ -108,13 +108,14 @@ func (e *Event) Compare(text string) Verdict {
 	v := Verdict{Likeness: e.holds(pattern, held), Form: e.holdsQuotation(text), Contradicts: e.contradicts(pattern)}
 	v.Differs = v.Contradicts
 	longest := 0.0
+	patternsForm := withoutOtherNames(pattern, e.own)
 	for _, message := range e.messages {
 		a := align(pattern, message)
 		quote := a.longestQuote()
 		longest = max(longest, quote.weight)
 		share, evidence := overlap(message, held, set{})
 		v.Likeness = max(v.Likeness, wholeConfidence*share*share*min(1, evidence/(2*enough)), quote.confidence(message, pattern))
-		v.Form = max(v.Form, quote.confidence(withoutOtherNames(message, held), withoutOtherNames(pattern, e.own)))
+		v.Form = max(v.Form, quote.confidence(withoutOtherNames(message, held), patternsForm))
 		v.Differs = v.Differs || e.swapsSubject(a)
 	}
 	for _, line := range e.detailLines {
@@ -169,7 +170,7 @@ var quotation = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?:^|[ (])(?:'([^']+ [^']+)'|"([^"]+ [^"]+)"|` + "`([^`]+ [^`]+)`)")
 })
 
-// holdsQuotation returns how surely a message holds, word for word, a phrase that the pattern has in quotes. Its writer
+// holdsQuotation returns how surely a message holds every word of a phrase that the pattern has in quotes. Its writer
 // has said which words are the error's, so the rest of the sentence does not count against them. That makes it related
 // and no more, since many errors say 'permission denied'.
 func (e *Event) holdsQuotation(text string) (confidence float64) {
