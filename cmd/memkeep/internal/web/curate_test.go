@@ -225,8 +225,14 @@ func copyACommand(browser context.Context, t *testing.T) {
 	s.store(workspace.Draft{Pattern: "stale lock", Resolution: "Run `sort <in >out && echo 'done'`, and try again"})
 	b.visit(s.URL + "/?id=LRN-1")
 	b.allowClipboard()
+	b.run(`const later = setTimeout; window.setTimeout = (run, ms) => run.toString().includes('"Copy"') ? window.expire = run : later(run, ms); 0`)
 	b.click("#side .copy")
-	b.shows("#side .copy", "Copied")
+	b.await(`window.expire !== undefined`)
+	s.add("a newcomer")
+	b.shows("#app", "a newcomer")
+	b.shows("#side .copy", "Copied") // until its time is up, whatever arrives
+	b.run(`expire()`)
+	b.check(`document.querySelector("#side .copy").innerText === "Copy"`)
 	b.run(`void navigator.clipboard.readText().then((text) => window.copied = text)`)
 	b.await(`window.copied === "sort <in >out && echo 'done'"`)
 }
