@@ -21,8 +21,10 @@ type Status struct {
 	Health   string    `json:"health"`
 	Lock     LockState `json:"lock"`
 	// Locks lists all that are held, the infra lock among them. A team's are as they were last heard of.
-	Locks     []LockState `json:"locks"`
-	Learnings Counts      `json:"learnings"`
+	Locks []LockState `json:"locks"`
+	// LocksUnknown is true if the locks cannot be read. Lock and Locks then say nothing, and Problems says why.
+	LocksUnknown bool   `json:"locks_unknown,omitempty"`
+	Learnings    Counts `json:"learnings"`
 	// Candidates counts what decay has flagged, and Promotable what is marked for MEMORY.md.
 	Pinned     int  `json:"pinned"`
 	Candidates int  `json:"candidates"`
@@ -75,6 +77,7 @@ func (w *Workspace) Status() (Status, error) {
 	if lockErr != nil && err == nil {
 		s.Problems = append(s.Problems, redact.Secrets(lockErr.Error()))
 	}
+	s.LocksUnknown = lockErr != nil
 	s.Lock = lockState(locks.Named(held, InfraLockName))
 	s.Locks = lockStates(held)
 	s.Team = w.teamStatus()

@@ -45,7 +45,11 @@ func (a *app) printStatus(s workspace.Status, failing []string) {
 	if len(failing) > 0 {
 		row("failing", a.paint(red, oneLine(strings.Join(failing, ", "), 300)))
 	}
-	row("infra lock", oneLine(s.Lock.String(), 300))
+	if s.LocksUnknown {
+		row("infra lock", a.paint(yellow, "unknown"))
+	} else {
+		row("infra lock", oneLine(s.Lock.String(), 300))
+	}
 	for _, lock := range s.Locks {
 		if lock.Name != workspace.InfraLockName {
 			row("lock", oneLine(lock.Name+" is "+lock.String(), 500))

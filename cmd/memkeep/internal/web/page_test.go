@@ -120,6 +120,14 @@ func TestABrokenFileIsExplained(t *testing.T) {
 	s.get("/").is(http.StatusInternalServerError).has("memkeep.json", "delete the file to use the defaults")
 }
 
+func TestLocksThatCannotBeReadAreNotCalledFree(t *testing.T) {
+	s := siteWith(t, 1)
+	s.get("/").has(">free<")
+	must(t, os.MkdirAll(s.path("state/.memkeep/locks"), 0o777))
+	s.write("state/.memkeep/locks/table.json", "{")
+	s.get("/").has("it is damaged", ">unknown<").lacks(">free<")
+}
+
 func TestAPersonaKeepsItsLimits(t *testing.T) {
 	files := map[string]string{
 		"memkeep.json":      `{"personas": {"@Reader": ["search"], "@Nobody": []}}`,

@@ -26,9 +26,20 @@ type state struct {
 }
 
 type lock struct {
-	Held             bool
+	Held, Unknown    bool
 	Name, By, Reason string
 	Expires          moment
+}
+
+// State says it in one word.
+func (l lock) State() string {
+	switch {
+	case l.Unknown:
+		return "unknown"
+	case l.Held:
+		return "held"
+	}
+	return "free"
 }
 
 // A fact is a name and a value from a JSON object.
@@ -52,6 +63,7 @@ func (s state) HeldLocks() []lock {
 func (r *pageBuilder) lock(l workspace.LockState) lock {
 	return lock{
 		Held:    l.Locked,
+		Unknown: r.status.LocksUnknown,
 		Name:    line(cmp.Or(l.Name, workspace.InfraLockName), rowLine),
 		By:      line(valueOf(l.LockedBy), shortLine),
 		Reason:  line(valueOf(l.Reason), rowLine),
