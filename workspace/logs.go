@@ -53,8 +53,10 @@ type LogCluster struct {
 	FirstLine  int        `json:"first_line"`
 	KnownFixes []KnownFix `json:"known_fixes"`
 	// Related has learnings that may be about a cause with no known fix.
-	Related     []KnownFix `json:"related"`
-	LineNumbers []int      `json:"line_numbers,omitempty"`
+	Related []KnownFix `json:"related"`
+	// Draft is what has cleared a cause with no known fix, or nil.
+	Draft       *logs.Draft `json:"draft,omitempty"`
+	LineNumbers []int       `json:"line_numbers,omitempty"`
 	// Message and SuggestedPattern are the Message and Pattern of [logs.Cluster].
 	Message          string `json:"message,omitempty"`
 	SuggestedPattern string `json:"suggested_pattern,omitempty"`
@@ -116,7 +118,7 @@ func presentLogs(report *logs.Report, learnings recall.Found) *LogReport {
 		out.Clusters[i] = LogCluster{
 			Template: c.Template, Count: c.Count, Level: c.Level, Sample: c.Sample, FirstLine: c.FirstLine,
 			KnownFixes: presentFixes(c.Fixes, learnings), Related: presentFixes(c.Related, learnings),
-			LineNumbers: c.LineNumbers, Message: c.Message, SuggestedPattern: c.Pattern,
+			Draft: c.Draft, LineNumbers: c.LineNumbers, Message: c.Message, SuggestedPattern: c.Pattern,
 		}
 	}
 	return out

@@ -34,6 +34,8 @@ type Cluster struct {
 	Fixes []Fix
 	// Related has learnings that may be about a cause with no known fix. Report.Recall fills it, best first.
 	Related []Fix
+	// Draft is what has cleared a cause with no known fix, or nil. The caller sets it.
+	Draft *Draft
 
 	counted *cluster.Cluster
 }

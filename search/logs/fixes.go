@@ -38,6 +38,17 @@ type Fix struct {
 	Confidence float64
 }
 
+// A Draft is what has cleared an error before, and is no learning yet.
+type Draft struct {
+	ErrorID string `json:"error_id"`
+	Text    string `json:"text"`
+	// Destructive is true if it deletes or overrides something.
+	Destructive bool `json:"destructive"`
+	// Worked and Failed count its outcomes.
+	Worked int `json:"worked"`
+	Failed int `json:"failed"`
+}
+
 // A Candidate is a learning that a search has found for an event.
 type Candidate struct {
 	// Fix has the confidence that the search gave it.

@@ -27,6 +27,9 @@ func (r *Report) Markdown(budget int) string {
 		}
 		p.printf("%s\n\n%s\n", heading, codeBlock(text.ClipWords(c.Message, failureWidth)))
 		p.markdownFixes(knownFixHeading, c.Fixes)
+		if c.Draft != nil {
+			p.printf("**%s:**\n\n%s\n", c.Draft.heading(), codeBlock(oneLine(c.Draft.Text, 4*resolutionWidth)))
+		}
 		p.markdownFixes(relatedHeading, c.Related)
 		if i == 0 && p.needsAdvice() {
 			what, command := r.addCommand()

@@ -183,7 +183,8 @@ func (p *page) endEvent(e excerpt.Excerpt, l *excerpt.Line) {
 	}
 	// A cluster that repeats still needs its count, unless the heading gave it.
 	headed := l.Cluster == e.Lead.Cluster && e.Lead.Lead > 0
-	p.shown[l.Cluster] = c.Count == 1 || headed || len(c.Fixes)+len(c.Related) > 0
+	hasOffer := len(c.Fixes)+len(c.Related) > 0 || c.Draft != nil
+	p.shown[l.Cluster] = c.Count == 1 || headed || hasOffer
 	p.fixes(c)
 }
 

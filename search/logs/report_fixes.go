@@ -15,10 +15,13 @@ const (
 	relatedHeading  = "Related"
 )
 
-// fixes writes the known fixes and the related learnings of a cluster, each in full once.
+// fixes writes the known fixes, the draft and the related learnings of a cluster, each in full once.
 func (p *page) fixes(c *Cluster) {
 	for _, fix := range c.Fixes {
 		p.fix(knownFixHeading, fix)
+	}
+	if c.Draft != nil {
+		p.printf("%s:\n  %s\n", c.Draft.heading(), oneLine(c.Draft.Text, p.resolutionRoom()))
 	}
 	for _, fix := range c.Related {
 		p.fix(relatedHeading, fix)
@@ -32,8 +35,19 @@ func (p *page) fix(heading string, fix Fix) {
 		return
 	}
 	p.told[fix.ID] = true
-	width := min(resolutionWidth, max(p.limit/5, leastWidth))
+	width := p.resolutionRoom()
 	p.printf(" %s\n  %s\n", oneLine(fix.Pattern, min(width, templateWidth)), oneLine(fix.Resolution, width))
+}
+
+func (p *page) resolutionRoom() int { return min(resolutionWidth, max(p.limit/5, leastWidth)) }
+
+// heading gives a draft's record and its caution, which so stay when a small budget cuts its text.
+func (d *Draft) heading() string {
+	record := fmt.Sprintf("worked %d of %s", d.Worked, text.Plural(d.Worked+d.Failed, "time"))
+	if d.Destructive {
+		record += "; destructive, so check it first"
+	}
+	return "What worked last time (" + record + ")"
 }
 
 // needsAdvice reports whether the page says how to record a fix for its cause.
@@ -55,10 +69,16 @@ func (p *page) advice() string {
 }
 
 // addCommand returns the command that records a fix for the cause. A summary such as "2 errors" is not offered as the
-// pattern, since that fix would come back for every failure that ends the same way.
+// pattern, since that fix would come back for every failure that ends the same way. Nor is a bare "AssertionError",
+// which says too little for any log to match it.
 func (r *Report) addCommand() (what, command string) {
-	what, pattern := "it", r.Cause().Pattern
-	if r.cause != nil && r.cause.Says == line.Summary && pattern == text.Squeeze(r.Cause().Message) {
+	cause := r.Cause()
+	if cause.Draft != nil {
+		return "that, if it helped", "memkeep accept " + shellQuote(oneLine(cause.Draft.ErrorID, templateWidth))
+	}
+	what, pattern := "it", cause.Pattern
+	isSummary := r.cause != nil && r.cause.Says == line.Summary && pattern == text.Squeeze(cause.Message)
+	if isSummary || !NewMatcher(nil).IsSpecific(pattern) {
 		what, pattern = "it under the line that names the cause", blank
 	}
 	return what, fmt.Sprintf("memkeep add --pattern %s --resolution %s", shellQuote(pattern), shellQuote(blank))

@@ -36,10 +36,11 @@ func (p *page) renderShort() string {
 	return p.out.String()
 }
 
-// fixesOrHint writes the known fixes of the cause. With none, its hint is what is related, or else how to record a fix.
+// fixesOrHint writes the known fixes of the cause. With none, its hint is the draft and what is related, or else how
+// to record a fix.
 func (p *page) fixesOrHint(c *Cluster) {
 	switch {
-	case len(c.Related) > 0:
+	case c.Draft != nil, len(c.Related) > 0:
 		p.printf("No known fix. ")
 	case p.needsAdvice():
 		what, command := p.addCommand()

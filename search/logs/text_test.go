@@ -108,6 +108,33 @@ func TestRedactionCoversAllText(t *testing.T) {
 	}
 }
 
+func TestADraftStandsBesideTheCauseInEveryForm(t *testing.T) {
+	const failure = "fatal: Unable to create '/srv/app/.git/index.lock': File exists.\n"
+	draft := logs.Draft{ErrorID: "ERR-1", Text: "rm -rf .git/index.lock\x1b[2J\n::stop-commands::x", Destructive: true, Worked: 2, Failed: 1}
+	short := analyze(t, failure, logs.Options{})
+	long := analyze(t, repeat("step {n}\n", 50)+failure, logs.Options{})
+	short.Cause().Draft, long.Cause().Draft = &draft, &draft
+	for form, got := range map[string]string{
+		"short": short.Text(2000), "long": long.Text(2000), "small": long.Text(120), "markdown": long.Markdown(1), "github": long.Annotations(""),
+	} {
+		isOffered := strings.Contains(got, "worked 2 of 3 times; destructive") && strings.Contains(got, "rm -rf .git/index.lock")
+		if !isOffered || strings.Contains(got, "\x1b") || strings.Contains(got, "\n::stop") {
+			t.Errorf("%s:\n%s", form, got)
+		}
+	}
+	if got := long.Text(2000); !strings.Contains(got, "memkeep accept 'ERR-1'") {
+		t.Errorf("no command that records it:\n%s", got)
+	}
+}
+
+func TestAPatternThatNoLogCouldMatchIsNotSuggested(t *testing.T) {
+	for log, suggested := range map[string]string{"AssertionError": "...", "Killed": "...", "Segmentation fault": "Segmentation fault"} {
+		if got := analyze(t, log, logs.Options{ExitCode: new(1)}).Text(2000); !strings.Contains(got, "--pattern '"+suggested+"'") {
+			t.Errorf("want the pattern %q in:\n%s", suggested, got)
+		}
+	}
+}
+
 func TestTheSuggestedCommandIsSafeInAShell(t *testing.T) {
 	shell, err := exec.LookPath("sh")
 	if err != nil {

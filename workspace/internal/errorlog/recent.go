@@ -78,8 +78,9 @@ func (tx *Tx) NoteFailure(worktree string, f Failure, at time.Time, offers []Off
 		return
 	}
 	again := tx.noteRecent(worktree, f, at, offers)
-	tx.putEntry(withFix(tx.count(f, at, !again), offers))
-	if len(offers) > 0 {
+	e := withFix(tx.count(f, at, !again), offers)
+	tx.putEntry(e)
+	if len(offers) > 0 || len(e.BestDrafts()) > 0 {
 		tx.tally(at, Day{Offered: 1})
 	}
 }

@@ -125,16 +125,24 @@ func Message(ctx context.Context, h *access.Handle, given string) (string, error
 }
 
 // Analyzed looks up the errors of a log that was given to memkeep, counts the hits, and notes the cause in the error log.
+// A cause with no known fix gets its draft.
 func Analyzed(ctx context.Context, h *access.Handle, report *logs.Report) (Found, error) {
 	found, err := Lookup(ctx, h, report, Thorough)
 	if err != nil {
 		return nil, err
 	}
 	RecordHits(h, report)
-	if failure := failureOf(logs.NewMatcher(nil), report, ""); failure.ID != "" && learns(h) {
-		offers := offersOf(adviceOf(report, found))
-		// The answer matters more than the record, and a checkout may be read-only.
-		_ = logOf(h).Update(ctx, func(tx *errorlog.Tx) { tx.NoteFailure(h.Worktree().ID(), failure, h.Now(), offers) })
+	failure := failureOf(logs.NewMatcher(nil), report, "")
+	if failure.ID == "" || !learns(h) {
+		return found, nil
 	}
+	log, cause := logOf(h), report.Cause()
+	entry, _ := log.Read().Entry(failure.ID)
+	if d := draftOf(entry); d != nil && len(cause.Fixes) == 0 {
+		cause.Draft = &logs.Draft{ErrorID: d.ErrorID, Text: d.Text, Destructive: d.Destructive, Worked: d.Worked, Failed: d.Failed}
+	}
+	offers := offersOf(adviceOf(report, found))
+	// The answer matters more than the record, and a checkout may be read-only.
+	_ = log.Update(ctx, func(tx *errorlog.Tx) { tx.NoteFailure(h.Worktree().ID(), failure, h.Now(), offers) })
 	return found, nil
 }

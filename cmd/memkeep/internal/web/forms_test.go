@@ -132,6 +132,16 @@ func TestWeakResultsStandUnderTheirOwnHeading(t *testing.T) {
 	}
 }
 
+func TestAPastedLogGetsItsDraftUntilThatIsDismissed(t *testing.T) {
+	s := newSite(t, "", nil)
+	s.solve("a", staleLock)
+	next := s.send(http.MethodPost, "/", url.Values{"action": {"analyze"}, "log": {"committing\n" + staleLock.output}}).header.Get("Location")
+	s.get(next).has("What cleared it", "rm -rf", "deletes or overrides", "Edit and accept the draft")
+	_, err := s.agent.Dismiss(t.Context(), s.errorID("index.lock"))
+	must(t, err)
+	s.get(next).has("None yet").lacks("rm -rf")
+}
+
 func TestALogWithNoErrorSaysSo(t *testing.T) {
 	s := siteWith(t, 1)
 	next := s.send(http.MethodPost, "/", url.Values{"action": {"analyze"}, "log": {"building\nall 12 tests passed"}}).header.Get("Location")

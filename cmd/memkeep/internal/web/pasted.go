@@ -48,6 +48,8 @@ type logAnswer struct {
 	Cause          *logError
 	Fixes, Related []card
 	Others         []logError
+	// Drafted is the cause as the error log has it now, if it has a draft there.
+	Drafted *errorRow
 }
 
 type logError struct {
@@ -71,7 +73,16 @@ func (r *pageBuilder) logAnswer(ctx context.Context) (*logAnswer, error) {
 	for _, other := range r.log.others {
 		answer.Others = append(answer.Others, r.logError(other))
 	}
-	return answer, nil
+	if cause.Draft == nil {
+		return answer, nil
+	}
+	unsolved, err := r.Errors(ctx, workspace.ErrorQuery{Unsolved: true})
+	for _, logged := range unsolved {
+		if logged.ID == cause.Draft.ErrorID && logged.Draft != nil {
+			answer.Drafted = new(r.errorRow(logged))
+		}
+	}
+	return answer, err
 }
 
 func (r *pageBuilder) logError(c workspace.LogCluster) logError {
