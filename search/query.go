@@ -86,7 +86,11 @@ func (ix *Index) read(ctx context.Context, query func(*segments.Set, *words.Anal
 }
 
 func (ix *Index) search(set *segments.Set, analyzer *words.Analyzer, q Query) ([]Hit, error) {
-	ranker, err := rank.New(set, analyzer, q.Text, !q.Exact)
+	leniency := rank.Guesses
+	if q.Exact {
+		leniency = rank.OtherEndings
+	}
+	ranker, err := rank.New(set, analyzer, q.Text, leniency)
 	if err != nil {
 		return nil, err
 	}

@@ -25,7 +25,7 @@ const (
 func (ix *Index) Similar(ctx context.Context, doc Document) ([]Hit, error) {
 	return ix.read(ctx, func(set *segments.Set, analyzer *words.Analyzer) ([]Hit, error) {
 		text := doc.Pattern[:min(len(doc.Pattern), similarText)] + "\n" + doc.Resolution[:min(len(doc.Resolution), similarText)]
-		ranker, err := rank.New(set, analyzer, text, false)
+		ranker, err := rank.New(set, analyzer, text, rank.SameTerm) // only those count as overlap
 		if err != nil {
 			return nil, err
 		}

@@ -56,8 +56,21 @@ type form struct {
 	credit float64 // 1 for the term itself
 }
 
-// New prepares a query. With guess, words may also match as prefixes, or with a typo.
-func New(set *segments.Set, analyzer *words.Analyzer, text string, guess bool) (*Ranker, error) {
+// Leniency says what may stand for a word of the query. Each degree includes those before it, and costs more look-ups.
+type Leniency int
+
+// The degrees of leniency.
+const (
+	// SameTerm allows only the word's own term.
+	SameTerm Leniency = iota
+	// OtherEndings allows its endings in the languages of the learnings.
+	OtherEndings
+	// Guesses allows its completions, and a typo.
+	Guesses
+)
+
+// New prepares a query.
+func New(set *segments.Set, analyzer *words.Analyzer, text string, leniency Leniency) (*Ranker, error) {
 	entries, length := set.Totals()
 	r := &Ranker{
 		set:          set,
@@ -71,8 +84,10 @@ func New(set *segments.Set, analyzer *words.Analyzer, text string, guess bool) (
 	}
 	r.unique = r.rarity("", 1)
 	sequence := r.read(text)
-	r.addEndings()
-	if guess {
+	if leniency >= OtherEndings {
+		r.addEndings()
+	}
+	if leniency >= Guesses {
 		r.guess()
 	}
 	r.weigh()

@@ -30,9 +30,9 @@ func indexOf(t *testing.T, texts ...rank.Text) *segments.Set {
 	return set
 }
 
-func rankerOf(t *testing.T, set *segments.Set, query string, guess bool) *rank.Ranker {
+func rankerOf(t *testing.T, set *segments.Set, query string, leniency rank.Leniency) *rank.Ranker {
 	t.Helper()
-	ranker, err := rank.New(set, new(words.Analyzer), query, guess)
+	ranker, err := rank.New(set, new(words.Analyzer), query, leniency)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -50,7 +50,7 @@ func TestWhatScoresHigher(t *testing.T) {
 		"word order":    {"node drain", rank.Text{Pattern: "node drain"}, rank.Text{Pattern: "drain node"}},
 		"no completion": {"crash", rank.Text{Pattern: "crash seen"}, rank.Text{Pattern: "crashpad seen"}},
 	} {
-		ranker := rankerOf(t, indexOf(t, c.better, c.worse, rank.Text{Pattern: "disk full"}), c.query, true)
+		ranker := rankerOf(t, indexOf(t, c.better, c.worse, rank.Text{Pattern: "disk full"}), c.query, rank.Guesses)
 		better, worse := ranker.Match(c.better).Score, ranker.Match(c.worse).Score
 		if worse <= 0 || better <= worse {
 			t.Errorf("%s: scores %.3f and %.3f", name, better, worse)
@@ -71,10 +71,10 @@ func TestGuesses(t *testing.T) {
 		"te":        "",
 		"the zebra": "",
 	} {
-		if got := strings.Join(rankerOf(t, set, query, true).Match(text).Terms, " "); got != want {
+		if got := strings.Join(rankerOf(t, set, query, rank.Guesses).Match(text).Terms, " "); got != want {
 			t.Errorf("%q matches %q, want %q", query, got, want)
 		}
-		if got := rankerOf(t, set, query, false).Match(text); got.Score != 0 {
+		if got := rankerOf(t, set, query, rank.OtherEndings).Match(text); got.Score != 0 {
 			t.Errorf("without guessing, %q matches %q", query, got.Terms)
 		}
 	}
@@ -99,7 +99,7 @@ func TestOtherEndings(t *testing.T) {
 		"подключениями": "ошибка подключения",
 	} {
 		text := rank.Text{Pattern: pattern}
-		ranker := rankerOf(t, indexOf(t, text, rank.Text{Pattern: "disk full"}), query, false)
+		ranker := rankerOf(t, indexOf(t, text, rank.Text{Pattern: "disk full"}), query, rank.OtherEndings)
 		if got := ranker.Confidence(ranker.Match(text), 0); got < 0.5 {
 			t.Errorf("%q matches %q with confidence %.2f", query, pattern, got)
 		}
@@ -112,7 +112,7 @@ func TestOtherEndingsInATextThatGivesNoSignOfItsLanguage(t *testing.T) {
 		"rechazaron":   "paquete rechazado",
 	} {
 		text := rank.Text{Pattern: pattern}
-		if rankerOf(t, indexOf(t, text), query, true).Match(text).Score == 0 {
+		if rankerOf(t, indexOf(t, text), query, rank.Guesses).Match(text).Score == 0 {
 			t.Errorf("%q does not match %q", query, pattern)
 		}
 	}
@@ -123,7 +123,7 @@ func TestAnErrorMatchesAsAPatternDoes(t *testing.T) {
 	with := rank.Text{Pattern: "tests fail in a new venv", Errors: []string{"pg_config executable not found", message}}
 	set := indexOf(t, with)
 	for _, pattern := range []string{with.Pattern, message} {
-		ranker := rankerOf(t, set, "step 4 of the build said: "+pattern, false)
+		ranker := rankerOf(t, set, "step 4 of the build said: "+pattern, rank.OtherEndings)
 		got, alone := ranker.Match(with), ranker.Match(rank.Text{Pattern: pattern})
 		if got.PatternShare != 1 || got.Score != alone.Score || ranker.Confidence(got, 0) < 0.5 {
 			t.Errorf("%q: got %+v, and as the only pattern %+v", pattern, got, alone)
@@ -177,7 +177,7 @@ func TestMeasuresKeepTheirBounds(t *testing.T) {
 	set := indexOf(t, texts...)
 	for range 100 {
 		query := phrase()
-		ranker := rankerOf(t, set, query, true)
+		ranker := rankerOf(t, set, query, rank.Guesses)
 		selection := ranker.Selection(math.MaxInt)
 		selection.Limit = len(texts)
 		candidates, err := set.Best(selection)
@@ -195,6 +195,15 @@ func TestMeasuresKeepTheirBounds(t *testing.T) {
 			if m.Score > 0 && !selected {
 				t.Fatalf("%q matches %+v, which the first step missed", query, text)
 			}
+		}
+	}
+}
+
+func TestSameTermLooksUpNoOtherEnding(t *testing.T) {
+	set := indexOf(t, rank.Text{Pattern: "Die Verbindungen zu der Datenbank werden nicht geschlossen"})
+	for leniency, want := range map[rank.Leniency]bool{rank.SameTerm: false, rank.OtherEndings: true} {
+		if got := len(rankerOf(t, set, "Verbindung", leniency).Selection(100).Terms) > 0; got != want {
+			t.Errorf("leniency %d: selected a term: %t", leniency, got)
 		}
 	}
 }
