@@ -25,8 +25,7 @@ function morph(old, next) {
     if (old.nodeValue !== next.nodeValue) old.nodeValue = next.nodeValue;
     return;
   }
-  const areCopyButtons = old.matches(".copy") && next.matches(".copy"); // one may say "Copied" for a moment
-  if (areCopyButtons || next.hasAttribute("data-keep") || old.isEqualNode(next)) return;
+  if (next.hasAttribute("data-keep") || old.isEqualNode(next)) return;
   for (const name of old.getAttributeNames()) if (!next.hasAttribute(name)) old.removeAttribute(name);
   for (const { name, value } of next.attributes) if (old.getAttribute(name) !== value) old.setAttribute(name, value);
 
