@@ -69,6 +69,14 @@ func Plural(n int, noun string) string {
 	return Number(n) + " " + noun + "s"
 }
 
+// TrackRecord says how often a fix has worked: "worked 7 of 8 times".
+func TrackRecord(worked, failed int) string {
+	if worked+failed == 0 {
+		return "not tried yet"
+	}
+	return "worked " + strconv.Itoa(worked) + " of " + Plural(worked+failed, "time")
+}
+
 // Number writes 12345 as "12,345".
 func Number(n int) string {
 	if n < 1000 {

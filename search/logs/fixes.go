@@ -41,7 +41,8 @@ type Fix struct {
 // A Draft is what has cleared an error before, and is no learning yet.
 type Draft struct {
 	ErrorID string `json:"error_id"`
-	Text    string `json:"text"`
+	// Text names the commands and the files.
+	Text string `json:"text"`
 	// Destructive is true if it deletes or overrides something.
 	Destructive bool `json:"destructive"`
 	// Worked and Failed count its outcomes.

@@ -43,7 +43,7 @@ func (p *page) resolutionRoom() int { return min(resolutionWidth, max(p.limit/5,
 
 // heading gives a draft's record and its caution, which so stay when a small budget cuts its text.
 func (d *Draft) heading() string {
-	record := fmt.Sprintf("worked %d of %s", d.Worked, text.Plural(d.Worked+d.Failed, "time"))
+	record := text.TrackRecord(d.Worked, d.Failed)
 	if d.Destructive {
 		record += "; destructive, so check it first"
 	}

@@ -35,13 +35,11 @@ type Advice struct {
 
 // A Draft is what has cleared an error, and is no learning yet.
 type Draft struct {
-	ErrorID, Message string
-	// Text names the commands and the files.
-	Text        string
-	Destructive bool
-	// Worked and Failed count its outcomes. Last is when it last worked.
-	Worked, Failed int
-	Last           time.Time
+	logs.Draft
+	// Message is that of the error.
+	Message string
+	// Last is when it last worked.
+	Last time.Time
 	// Other is another draft that has worked nearly as often, or nil.
 	Other *Draft
 }
@@ -51,8 +49,8 @@ func draftOf(e errorlog.Entry) *Draft {
 	var best *Draft
 	for _, d := range slices.Backward(e.BestDrafts()) {
 		best = &Draft{
-			ErrorID: e.ID, Message: e.Message, Text: d.Text(), Destructive: d.Destructive,
-			Worked: d.Worked, Failed: d.Failed, Last: d.Last, Other: best,
+			Draft:   logs.Draft{ErrorID: e.ID, Text: d.Text(), Destructive: d.Destructive, Worked: d.Worked, Failed: d.Failed},
+			Message: e.Message, Last: d.Last, Other: best,
 		}
 	}
 	return best
@@ -147,7 +145,7 @@ func describe(l Learning, now time.Time) string {
 	if l.Shown.Get(schema.FieldDiscoveredBy) == "" && l.Shown.Get(schema.FieldSource) == "" {
 		facts = append(facts, "by the "+schema.Operator)
 	}
-	return fmt.Sprintf("%s (%s; %s), for %s: %s", label(l), strings.Join(facts, " "), trackRecord(l.Record.Worked, l.Record.Failed),
+	return fmt.Sprintf("%s (%s; %s), for %s: %s", label(l), strings.Join(facts, " "), text.TrackRecord(l.Record.Worked, l.Record.Failed),
 		markdown.Quote(l.Shown.Pattern(), patternWidth), markdown.Quote(l.Shown.Resolution(), resolutionWidth))
 }
 
@@ -162,7 +160,7 @@ func label(l Learning) string {
 }
 
 func (d Draft) record(now time.Time) string {
-	return trackRecord(d.Worked, d.Failed) + ", most recently " + ago(d.Last, now)
+	return text.TrackRecord(d.Worked, d.Failed) + ", most recently " + ago(d.Last, now)
 }
 
 func (d Draft) caution() string {
@@ -170,13 +168,6 @@ func (d Draft) caution() string {
 		return " Caution: this is destructive. Check what it deletes or overrides before you run it."
 	}
 	return ""
-}
-
-func trackRecord(worked, failed int) string {
-	if worked+failed == 0 {
-		return "not tried yet"
-	}
-	return fmt.Sprintf("worked %d of %s", worked, text.Plural(worked+failed, "time"))
 }
 
 func ago(then, now time.Time) string {

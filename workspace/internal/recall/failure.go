@@ -137,9 +137,11 @@ func Analyzed(ctx context.Context, h *access.Handle, report *logs.Report) (Found
 		return found, nil
 	}
 	log, cause := logOf(h), report.Cause()
-	entry, _ := log.Read().Entry(failure.ID)
-	if d := draftOf(entry); d != nil && len(cause.Fixes) == 0 {
-		cause.Draft = &logs.Draft{ErrorID: d.ErrorID, Text: d.Text, Destructive: d.Destructive, Worked: d.Worked, Failed: d.Failed}
+	if len(cause.Fixes) == 0 {
+		entry, _ := log.Read().Entry(failure.ID) // apart from the update, which a read-only checkout refuses
+		if d := draftOf(entry); d != nil {
+			cause.Draft = &d.Draft
+		}
 	}
 	offers := offersOf(adviceOf(report, found))
 	// The answer matters more than the record, and a checkout may be read-only.

@@ -115,7 +115,7 @@ func (a *app) printRecord(record schema.Record) {
 	if tries == 0 {
 		return
 	}
-	a.printf("  %-17s worked %d of %s\n", "outcomes", record.Worked, text.Plural(tries, "time"))
+	a.printf("  %-17s %s\n", "outcomes", text.TrackRecord(record.Worked, record.Failed))
 	if record.Failing {
 		a.printf("  %-17s it failed three times running, and is not offered until it is edited or marked used\n", "")
 	}
